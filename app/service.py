@@ -10,6 +10,8 @@ from fastapi import FastAPI
 from starlette.middleware import Middleware
 
 from app import limits
+from app.acquisition.choosing import station_for
+from app.acquisition.station import Station
 from app.api import (
     admin_campaigns,
     admin_models,
@@ -24,10 +26,8 @@ from app.api import (
 from app.api.access import Access
 from app.api.batching import Batcher
 from app.api.gate import Gate
-from app.cases import posting
-from app.cases.acquiring.choosing import station_for
-from app.cases.acquiring.station import Station
-from app.cases.worker import Worker
+from app.ingest import posts
+from app.jobs.worker import Worker
 from app.keys import Keys
 from app.site import Site
 from app.web.pages import add_pages
@@ -79,8 +79,8 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
     )
     app.state.site, app.state.access = site, access
     app.state.station, app.state.worker = attended, worker
-    app.state.posts = Batcher(partial(posting.post, site))
-    app.state.predictions = Batcher(partial(posting.predict, site), partial(posting.is_brief, site))
+    app.state.posts = Batcher(partial(posts.post, site))
+    app.state.predictions = Batcher(partial(posts.predict, site), partial(posts.is_brief, site))
     problems.answer_errors(app)
     for door in (
         signals,

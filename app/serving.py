@@ -14,10 +14,10 @@ import uvicorn
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from app import limits
+from app.domain.campaign import DEMO_CAMPAIGN
 from app.errors import REFUSALS, InvalidError, UnavailableError
 from app.service import create_app
 from app.site import Site
-from app.values import DEMO_CAMPAIGN
 
 log = logging.getLogger(__name__)
 

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
+from app.domain.campaign import Campaign
 from app.errors import UnavailableError
-from app.records import Campaign
 from app.settings import Settings
 from app.store import campaigns, models
 from app.store.database import Database

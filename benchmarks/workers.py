@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from app.cases import jobs, rescoring
-from app.cases.opening import open_site
+from app.calibration import rescoring
+from app.jobs import following
+from app.workspace.opening import open_site
 from tests.app.postgres import running_postgres
 from tests.app.promises.stock import SAMPLES, demo_model, ok, spectrum, unscored_campaign
 from tests.app.service import (
@@ -35,7 +36,7 @@ def rows_per_s(env, log, workers, rows):
         def rescore_s(campaign):
             started_s = time.perf_counter()
             job = rescoring.start(site, rescoring.Rescore(campaign=campaign, model=model), "cli")
-            wait_for(lambda: jobs.get(site, job.id).state == "done", timeout_s=3600)
+            wait_for(lambda: following.get(site, job.id).state == "done", timeout_s=3600)
             return time.perf_counter() - started_s
 
         for _ in range(workers):

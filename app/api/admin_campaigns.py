@@ -6,10 +6,11 @@ from fastapi import Query, UploadFile
 
 from app.api.forms import only_in_the_url
 from app.api.routing import Caller, TheSite, new_router
-from app.cases import assaying, campaigns, comparing, demo
-from app.cases.gathering import printable
-from app.records import Campaign
-from app.values import CampaignSettings, Name, NewCampaign, Value
+from app.calibration import assays, comparing
+from app.domain.campaign import Campaign, CampaignSettings, NewCampaign
+from app.domain.values import Name, Value
+from app.ingest.grouping import printable
+from app.workspace import campaigns, demo
 from drivers.formats.certificate import read_certificate
 
 router = new_router(tags=["Admin: campaigns"], prefix="/api/v1/admin")
@@ -57,17 +58,17 @@ def compare_model(site: TheSite, name: str, model: str) -> comparing.Comparison:
     return comparing.compare(site, name, model)
 
 
-@router.post("/campaigns/{name}/assays", dependencies=[only_in_the_url(assaying.AssayOptions)])
+@router.post("/campaigns/{name}/assays", dependencies=[only_in_the_url(assays.AssayOptions)])
 def import_assays(
     site: TheSite,
     caller: Caller,
     name: str,
     file: UploadFile,
-    options: Annotated[assaying.AssayOptions, Query()],
-) -> assaying.AssayReport:
+    options: Annotated[assays.AssayOptions, Query()],
+) -> assays.AssayReport:
     """Join a laboratory's CSV or XLSX sheet to the scanned samples."""
     file_name = printable(file.filename or "assays")
-    return assaying.import_assays(site, name, file_name, file.file.read(), options, caller)
+    return assays.import_assays(site, name, file_name, file.file.read(), options, caller)
 
 
 @router.post("/demo", status_code=201)

@@ -8,12 +8,15 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from app.api.routing import Caller, TheSite, TheWorker, new_router
-from app.cases import calibrating, catalogue, jobs, rescoring
-from app.cases.gathering import printable
+from app.calibration import registry, rescoring, training
+from app.domain.campaign import DEFAULT_CAMPAIGN
+from app.domain.job import Job
+from app.domain.values import Name
 from app.errors import InvalidError
-from app.records import Job
+from app.ingest.grouping import printable
+from app.jobs import following
+from app.reporting.validation_plot import plot_svg
 from app.store.models import StoredModel
-from app.values import DEFAULT_CAMPAIGN, Name
 from models import report
 
 router = new_router(tags=["Admin: models and jobs"], prefix="/api/v1/admin")
@@ -50,19 +53,19 @@ async def upload_model(
             name = name or printable(PureWindowsPath(file.filename or "").stem)[:200]
     else:
         content = await request.body()
-    return await run_in_threadpool(catalogue.upload, site, content, name or "Uploaded", caller)
+    return await run_in_threadpool(registry.upload, site, content, name or "Uploaded", caller)
 
 
 @router.get("/models")
 def list_models(site: TheSite) -> list[StoredModel]:
-    return catalogue.every(site)
+    return registry.every(site)
 
 
 @router.get("/models/{id}")
 def validation_report(site: TheSite, id: str) -> ModelReport:
     model = site.model(id)
     return ModelReport(
-        **vars(catalogue.get(site, id)),
+        **vars(registry.get(site, id)),
         summary=report.summary(model),
         suspects=list(model.validation.suspects),
     )
@@ -71,18 +74,18 @@ def validation_report(site: TheSite, id: str) -> ModelReport:
 @router.get("/models/{id}/plot", response_class=Response)
 def validation_plot(site: TheSite, id: str) -> Response:
     """Predicted against laboratory, as SVG."""
-    return Response(report.plot_svg(site.model(id)), media_type="image/svg+xml")
+    return Response(plot_svg(site.model(id)), media_type="image/svg+xml")
 
 
 @router.get("/models/{id}/file", response_class=Response)
 def download_model(site: TheSite, id: str) -> Response:
-    return Response(catalogue.download(site, id), media_type="application/octet-stream")
+    return Response(registry.download(site, id), media_type="application/octet-stream")
 
 
 @router.post("/calibrate", status_code=202)
-def calibrate(site: TheSite, worker: TheWorker, caller: Caller, body: calibrating.Calibrate) -> Job:
+def calibrate(site: TheSite, worker: TheWorker, caller: Caller, body: training.Calibrate) -> Job:
     """Train on the campaign's assays. The finished job names the model; it is not activated."""
-    job = calibrating.start(site, body, caller)
+    job = training.start(site, body, caller)
     worker.wake()
     return job
 
@@ -99,15 +102,15 @@ def rescore(
 
 @router.get("/jobs")
 def list_jobs(site: TheSite, campaign: str = DEFAULT_CAMPAIGN) -> list[Job]:
-    return jobs.newest(site, campaign)
+    return following.newest(site, campaign)
 
 
 @router.get("/jobs/{id}")
 def follow_job(site: TheSite, id: str) -> Job:
-    return jobs.get(site, id)
+    return following.get(site, id)
 
 
 @router.post("/jobs/{id}/cancel")
 def cancel_job(site: TheSite, caller: Caller, id: str) -> Job:
     """The results stored so far stay."""
-    return jobs.cancel(site, id, caller)
+    return following.cancel(site, id, caller)

@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
 
 from app import limits
+from app.domain.campaign import CampaignName
+from app.domain.measurement import Float32s
+from app.domain.sample import SampleDetails
+from app.domain.values import Name, Value, checked
 from app.errors import InvalidError, TooLargeError
-from app.records import Float32s
-from app.values import CampaignName, Name, SampleDetails, Value, checked
 from drivers.scan import Floats
 from models.grid import grid_fault
 from models.model import SONAR_BANDS

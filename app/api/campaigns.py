@@ -5,9 +5,13 @@ from typing import Annotated
 from fastapi import Query
 
 from app import limits
+from app.acquisition import prompting
 from app.api.routing import TheSite, new_router
-from app.cases import browsing, campaigns, lab_list, prompting, quality
-from app.records import Campaign, Event
+from app.calibration import lab_list, quality
+from app.domain.campaign import Campaign
+from app.domain.events import Event
+from app.reporting import browsing
+from app.workspace import campaigns
 
 router = new_router(tags=["Campaigns"], prefix="/api/v1/campaigns")
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from fastapi import Depends, Request
 
+from app.domain.values import Value
 from app.errors import InvalidError
-from app.values import Value
 
 
 def only_in_the_url(options: type[Value]) -> Any:

@@ -10,8 +10,8 @@ from weakref import WeakValueDictionary
 from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
 
+from app.domain.reply import Reply
 from app.errors import InvalidError, UnavailableError
-from app.records import Reply
 from app.site import Site
 from app.store import replies
 

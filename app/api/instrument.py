@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
+from app.acquisition.station import Acquisition, InstrumentState, Order
 from app.api.routing import TheStation, new_router
-from app.cases.acquiring.station import Acquisition, InstrumentState, Order
-from app.cases.browsing import Curve
+from app.reporting.browsing import Curve
 
 router = new_router(tags=["Instrument"], prefix="/api/v1/instrument")
 

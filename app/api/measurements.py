@@ -12,14 +12,18 @@ from starlette.background import BackgroundTask
 from app import limits
 from app.api.forms import only_in_the_url
 from app.api.routing import Caller, TheSite, new_router
-from app.cases import browsing, correcting, exporting, importing
-from app.cases.gathering import Grouping, offers_of
-from app.records import Measurement
-from app.values import DEFAULT_CAMPAIGN, CampaignName, Correction, Filters, Name, Voiding
+from app.domain.campaign import DEFAULT_CAMPAIGN, CampaignName
+from app.domain.filters import Filters
+from app.domain.measurement import Measurement
+from app.domain.sample import Correction, Voiding
+from app.domain.values import Name
+from app.ingest import correcting, importing
+from app.ingest.grouping import Grouping, offers_of
+from app.reporting import browsing, exports
 
 router = new_router(tags=["Measurements"])
 
-_DOWNLOADS: dict[exporting.Format, tuple[str, str]] = {
+_DOWNLOADS: dict[exports.Format, tuple[str, str]] = {
     "csv": ("measurements.csv", "text/csv"),
     "xlsx": (
         "measurements.xlsx",
@@ -41,7 +45,7 @@ class Paging(Filters):
 
 
 class Export(Filters):
-    format: exporting.Format = "csv"
+    format: exports.Format = "csv"
 
 
 @router.post("/imports", dependencies=[only_in_the_url(Import)])
@@ -91,7 +95,7 @@ def export(site: TheSite, query: Annotated[Export, Query()]) -> StreamingRespons
     # Written whole first, so that a failure is an error and not a short file.
     file = tempfile.TemporaryFile(dir=site.settings.folder())  # noqa: SIM115
     try:
-        exporting.export(site, query, query.format, cast(BinaryIO, file))
+        exports.export(site, query, query.format, cast(BinaryIO, file))
     except BaseException:
         file.close()
         raise

@@ -15,8 +15,8 @@ from prometheus_client import (
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.routing import TheSite, TheStation, new_router
+from app.domain.campaign import DEFAULT_CAMPAIGN
 from app.errors import UnavailableError
-from app.values import DEFAULT_CAMPAIGN
 from models.errors import ModelError
 
 router = new_router(tags=["Service"], prefix="")

@@ -12,6 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from app.domain.values import describe
 from app.errors import (
     REFUSALS,
     ConflictError,
@@ -19,7 +20,6 @@ from app.errors import (
     TooLargeError,
     UnavailableError,
 )
-from app.values import describe
 from drivers.errors import InstrumentError, ReferenceNeededError
 
 log = logging.getLogger(__name__)

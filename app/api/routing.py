@@ -7,9 +7,9 @@ import orjson
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
 
+from app.acquisition.station import Station
 from app.api import idempotency, problems
-from app.cases.acquiring.station import Station
-from app.cases.worker import Worker
+from app.jobs.worker import Worker
 from app.keys import Role
 from app.site import Site
 

@@ -11,9 +11,14 @@ from starlette.concurrency import run_in_threadpool
 
 from app.api import bodies, idempotency
 from app.api.routing import DirectRoute, new_router
-from app.cases.posting import Answer, Post, Query
-from app.records import Float32s, Measurement, label_of, now
-from app.values import DEFAULT_CAMPAIGN, Kind, Sample, SampleDetails, Status, Value
+from app.domain.campaign import DEFAULT_CAMPAIGN
+from app.domain.measurement import Float32s, Measurement
+from app.domain.result import Status, label_of
+from app.domain.sample import Sample, SampleDetails
+from app.domain.stamps import now
+from app.domain.target import Kind
+from app.domain.values import Value
+from app.ingest.posts import Answer, Post, Query
 from drivers.scan import Floats
 
 router = new_router(tags=["Grades and labels"], route_class=DirectRoute)

@@ -19,7 +19,7 @@ def lab_list(
     campaign: CampaignOption = "default",
 ) -> None:
     """Print, as CSV, which samples to send to the laboratory."""
-    from app.cases.lab_list import choose
+    from app.calibration.lab_list import choose
     from app.csv_text import csv_line
 
     with the_site() as site:
@@ -30,13 +30,13 @@ def lab_list(
 @commands.command(rich_help_panel=_PANEL)
 def calibrate(campaign: CampaignOption = "default", method: str = "vtelm") -> None:
     """Train a copper model on the campaign's assays. It is not activated."""
-    from app.cases import calibrating
-    from app.values import checked
+    from app.calibration import training
+    from app.domain.values import checked
     from models.report import summary
 
-    order = checked(calibrating.Calibrate, {"campaign": campaign, "method": method})
+    order = checked(training.Calibrate, {"campaign": campaign, "method": method})
     with the_site() as site:
-        job = see_through(site, calibrating.start(site, order, "cli"))
+        job = see_through(site, training.start(site, order, "cli"))
         print(summary(site.model(str(job.model))), job.message or "", sep="\n")
     print(f"Model: {job.model}")
 
@@ -48,13 +48,13 @@ def models(
     ] = None,
 ) -> None:
     """Print the stored models as JSON, or store one."""
-    from app.cases import catalogue
+    from app.calibration import registry
 
     with the_site() as site:
         if upload:
-            print_json(catalogue.upload(site, upload.read_bytes(), upload.stem, "cli"))
+            print_json(registry.upload(site, upload.read_bytes(), upload.stem, "cli"))
         else:
-            print_json(catalogue.every(site))
+            print_json(registry.every(site))
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -66,7 +66,8 @@ def activate(
     ] = False,
 ) -> None:
     """Make a model the campaign's own. Re-score to apply it to what is stored."""
-    from app.cases import campaigns, comparing
+    from app.calibration import comparing
+    from app.workspace import campaigns
 
     with the_site() as site:
         if dry_run:
@@ -78,7 +79,7 @@ def activate(
 @commands.command(rich_help_panel=_PANEL)
 def rollback(campaign: CampaignOption = "default") -> None:
     """Activate the copper model that was active before this one."""
-    from app.cases import campaigns
+    from app.workspace import campaigns
 
     with the_site() as site:
         print_json(campaigns.roll_back(site, campaign, "cli"))
@@ -93,8 +94,8 @@ def rescore(
     until: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD")] = None,
 ) -> None:
     """Score stored measurements again. Their earlier results are kept."""
-    from app.cases import rescoring
-    from app.values import checked
+    from app.calibration import rescoring
+    from app.domain.values import checked
 
     wanted = given(campaign=campaign, model=model, status=status, since=since, until=until)
     with the_site() as site:
@@ -105,7 +106,7 @@ def rescore(
 @commands.command(rich_help_panel=_PANEL)
 def quality(campaign: CampaignOption = "default") -> None:
     """Print, as JSON, how the active model does against the laboratory and the checks."""
-    from app.cases.quality import assess
+    from app.calibration.quality import assess
 
     with the_site() as site:
         print_json(assess(site, site.campaign(campaign)))

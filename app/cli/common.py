@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 import typer
 
 if TYPE_CHECKING:
-    from app.records import Job
+    from app.domain.job import Job
     from app.site import Site
 
 CampaignOption = Annotated[str, typer.Option("--campaign", help="The campaign's name.")]
@@ -18,8 +18,8 @@ InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 
 
 def the_site() -> AbstractContextManager["Site"]:
-    from app.cases.opening import open_site
     from app.settings import Settings
+    from app.workspace.opening import open_site
 
     return open_site(Settings())
 
@@ -81,14 +81,14 @@ def see_through(site: "Site", job: "Job") -> "Job":
     """Work on a job, beside any other workers, until it ends."""
     import time
 
-    from app.cases import jobs
-    from app.cases.worker import Worker
     from app.errors import ConflictError
+    from app.jobs import following
+    from app.jobs.worker import Worker
 
     with Worker(site).working(), progress_bar(job.kind.capitalize()) as show:
         while job.state in ("queued", "running"):
             time.sleep(0.1)
-            job = jobs.get(site, job.id)
+            job = following.get(site, job.id)
             show(job.done, job.total)
     if job.state != "done":
         raise ConflictError(job.message or f"The job was {job.state}.")

@@ -46,8 +46,9 @@ def campaign(
     standard: Annotated[list[str] | None, typer.Option(metavar="NAME=PCT")] = None,
 ) -> None:
     """Show, create or change a campaign."""
-    from app.cases import campaigns
-    from app.values import NewCampaign, checked
+    from app.domain.campaign import NewCampaign
+    from app.domain.values import checked
+    from app.workspace import campaigns
     from drivers.formats.certificate import read_certificate
 
     if simulated and not create:
@@ -86,9 +87,9 @@ def scan(
     details: Details = None,
 ) -> None:
     """Take a reference and measure one sample, while no server has the instrument."""
-    from app.cases.acquiring.choosing import station_for
-    from app.cases.acquiring.station import Order
-    from app.values import checked
+    from app.acquisition.choosing import station_for
+    from app.acquisition.station import Order
+    from app.domain.values import checked
 
     fields = {"sample_id": sample_id, "campaign": campaign, "repeats": repeats}
     order = checked(Order, _assignments(details) | fields)
@@ -125,8 +126,9 @@ def measurements(
     limit: Annotated[int, typer.Option(min=1, max=1_000_000)] = 20,
 ) -> None:
     """Print the newest measurements as JSON."""
-    from app.cases import browsing
-    from app.values import Filters, checked
+    from app.domain.filters import Filters
+    from app.domain.values import checked
+    from app.reporting import browsing
 
     wanted = given(campaign=campaign, search=search, status=status, decision=decision)
     filters = checked(Filters, wanted | {"voided": voided})
@@ -137,8 +139,9 @@ def measurements(
 @commands.command(rich_help_panel=_PANEL)
 def correct(id: str, reason: Reason, details: Details = None) -> None:
     """Change a measurement's sample id or details."""
-    from app.cases import correcting
-    from app.values import Correction, checked
+    from app.domain.sample import Correction
+    from app.domain.values import checked
+    from app.ingest import correcting
 
     correction = checked(Correction, _assignments(details) | {"reason": reason})
     with the_site() as site:
@@ -148,8 +151,9 @@ def correct(id: str, reason: Reason, details: Details = None) -> None:
 @commands.command(rich_help_panel=_PANEL)
 def void(id: str, reason: Reason) -> None:
     """Take a measurement out of lists, exports and calibration. It is never deleted."""
-    from app.cases import correcting
-    from app.values import Voiding, checked
+    from app.domain.sample import Voiding
+    from app.domain.values import checked
+    from app.ingest import correcting
 
     with the_site() as site:
         print_json(correcting.void(site, id, checked(Voiding, {"reason": reason}), "cli"))
@@ -158,7 +162,7 @@ def void(id: str, reason: Reason) -> None:
 @commands.command(rich_help_panel=_PANEL)
 def demo() -> None:
     """Fill the demo campaign with simulated drill holes, quality checks and assays."""
-    from app.cases.demo import fill
+    from app.workspace.demo import fill
 
     with the_site() as site:
         print(f"The demo campaign has {fill(site, 'cli')} more simulated measurements.")

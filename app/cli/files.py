@@ -34,9 +34,9 @@ def import_(
     json: JsonOption = False,
 ) -> None:
     """Store and score files. A bad file is reported and the rest load."""
-    from app.cases.gathering import Grouping, offers_at
-    from app.cases.importing import import_files
-    from app.values import checked
+    from app.domain.values import checked
+    from app.ingest.grouping import Grouping, offers_at
+    from app.ingest.importing import import_files
 
     grouping = checked(Grouping, given(group_by=group_by, repeats=repeats))
     with the_site() as site, progress_bar("Importing") as progress:
@@ -70,8 +70,8 @@ def assays(
     json: JsonOption = False,
 ) -> None:
     """Join a laboratory's CSV or XLSX sheet to the scanned samples."""
-    from app.cases.assaying import AssayOptions, import_assays
-    from app.values import checked
+    from app.calibration.assays import AssayOptions, import_assays
+    from app.domain.values import checked
 
     columns = given(unit=unit, id_column=id_column, copper_column=copper_column)
     options = checked(AssayOptions, {"dry_run": dry_run, "replace": replace} | columns)
@@ -105,17 +105,18 @@ def export(
     ] = False,
 ) -> None:
     """Write one row for each measurement that is not voided."""
-    from app.cases import exporting
-    from app.values import Filters, checked
+    from app.domain.filters import Filters
+    from app.domain.values import checked
+    from app.reporting import exports
 
-    forms: dict[str, exporting.Format] = {".csv": "csv", ".xlsx": "xlsx", ".geojson": "geojson"}
+    forms: dict[str, exports.Format] = {".csv": "csv", ".xlsx": "xlsx", ".geojson": "geojson"}
     if spectra or training:
         forms = {".csv": "training" if training else "spectra"}
     if out.suffix.lower() not in forms:
         raise typer.BadParameter(f"--out must end in {' or '.join(forms)}")
     filters = checked(Filters, {"campaign": campaign})
     with the_site() as site, writing(out) as file:
-        exporting.export(site, filters, forms[out.suffix.lower()], file)
+        exports.export(site, filters, forms[out.suffix.lower()], file)
     print(f"Wrote {out}")
 
 

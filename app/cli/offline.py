@@ -96,7 +96,8 @@ def train(
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Fit a model file to a table, and print how it did in cross-validation."""
-    from app.values import SIMULATED_PREFIX
+    from app.domain.sample import SIMULATED_PREFIX
+    from app.reporting.validation_plot import plot_svg
     from models import modelfile, report, training
 
     found = _with_target(_table(table), target)
@@ -121,7 +122,7 @@ def train(
     print(f"{report.summary(model)}\n\nModel: {out}")
     if out.is_file():
         plot = out.with_name(f"{out.name}.svg")
-        plot.write_text(report.plot_svg(model), encoding="utf-8")
+        plot.write_text(plot_svg(model), encoding="utf-8")
         print(f"Plot:  {plot}")
 
 

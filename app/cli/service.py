@@ -47,7 +47,7 @@ def worker() -> None:
     """Work on re-scoring and calibration jobs until stopped."""
     import time
 
-    from app.cases.worker import Worker
+    from app.jobs.worker import Worker
 
     with until_stopped(), the_site() as site, Worker(site).working():
         print("Waiting for jobs.", flush=True)
@@ -62,7 +62,7 @@ def backup(
     """Copy everything stored into one new file. The service may go on running."""
     from datetime import datetime
 
-    from app.cases import backups
+    from app.workspace import backups
 
     file = file or Path(f"orelight-{datetime.now():%Y%m%d-%H%M%S}.backup")
     with the_site() as site:
@@ -78,8 +78,8 @@ def restore(
     ] = False,
 ) -> None:
     """Restore a backup into an empty SQLite or Postgres database."""
-    from app.cases import backups
     from app.settings import Settings
+    from app.workspace import backups
 
     backups.restore(Settings(), file, replace=replace)
     print(f"Restored {file}")
@@ -88,8 +88,8 @@ def restore(
 @commands.command(rich_help_panel=_PANEL)
 def doctor(host: str = "127.0.0.1", port: Port = 8000) -> None:
     """Check the disk, the keys, the web port, the database, the models and the instrument."""
-    from app.cases.doctor import examine
     from app.settings import Settings
+    from app.workspace.doctor import examine
 
     findings = list(examine(Settings(), host, port))
     for subject, ok, text in findings:

@@ -6,11 +6,10 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
 
+from app.domain.campaign import Campaign, CampaignSettings
 from app.errors import NotFoundError
-from app.records import Campaign
 from app.store.database import insert_new
 from app.store.tables import campaigns
-from app.values import CampaignSettings
 
 _BY_NAME = select(campaigns).where(campaigns.c.name == bindparam("name"))
 

@@ -4,7 +4,8 @@ import logging
 
 from sqlalchemy import Connection, insert, select
 
-from app.records import Actor, Event, new_id, now
+from app.domain.events import Actor, Event
+from app.domain.stamps import new_id, now
 from app.store.tables import events
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection, case, insert, select, update
 
+from app.domain.job import Job, JobState
 from app.errors import NotFoundError
-from app.records import Job, JobState
 from app.store.tables import campaigns, job_parts, jobs
 
 

@@ -6,12 +6,15 @@ from typing import Any
 
 from sqlalchemy import Connection, exists, update
 
-from app.records import Campaign, Measurement, Outcome, Signal, now
+from app.domain.campaign import Campaign
+from app.domain.filters import Filters
+from app.domain.measurement import Measurement, Signal
+from app.domain.result import Outcome
+from app.domain.stamps import now
 from app.store import grids
 from app.store.bulk import insert_tuples
 from app.store.search import matching
 from app.store.tables import measurements, results, signals
-from app.values import Filters
 
 Revision = tuple[str, int]
 """A measurement's id, and the number of one of its signals."""

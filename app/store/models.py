@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import Connection, select, update
 
+from app.domain.target import Kind
 from app.errors import NotFoundError
 from app.store.database import insert_new
 from app.store.tables import models
-from app.values import Kind
 
 
 @dataclass(frozen=True)

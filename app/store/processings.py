@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection, select
 
+from app.domain.campaign import CampaignSettings
 from app.store.bulk import insert_tuples
 from app.store.tables import processings
-from app.values import CampaignSettings
 
 _FIELDS = {"max_reference_age_s", "cuts_nm", "match_nm", "panel"}
 

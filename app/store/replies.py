@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from sqlalchemy import Connection, select
 
-from app.records import Reply
+from app.domain.reply import Reply
 from app.store.database import insert_new
 from app.store.tables import replies
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, case, exists, insert, select, update
 
+from app.domain.measurement import Source
+from app.domain.stamps import new_id
 from app.errors import NotFoundError
-from app.records import Source, new_id
 from app.store.database import insert_new
 from app.store.tables import campaigns, files, measurements, scans
 from drivers.formats.packed import unpack

@@ -17,11 +17,14 @@ from sqlalchemy import (
     select,
 )
 
+from app.domain.campaign import Campaign
+from app.domain.filters import Filters
+from app.domain.measurement import Measurement, Source
+from app.domain.result import NO_MODEL, Outcome, result_of
+from app.domain.sample import Purpose
 from app.errors import NotFoundError
-from app.records import NO_MODEL, Campaign, Measurement, Outcome, Source, result_of
 from app.store import campaigns as campaign_store
 from app.store.tables import assays, campaigns, measurements, models, results
-from app.values import Filters, Purpose
 
 m = measurements.c
 ON_SHOW = and_(

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, and_, func, select
 
-from app.records import Campaign, Float32s, Signal
+from app.domain.campaign import Campaign
+from app.domain.filters import Filters
+from app.domain.measurement import Float32s, Signal
+from app.domain.result import Status
+from app.domain.target import Kind
 from app.store import grids
 from app.store.measurements import Revision
 from app.store.search import matching
 from app.store.tables import measurements, signals
-from app.values import Filters, Kind, Status
 from drivers.scan import Floats
 
 m, s = measurements.c, signals.c

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import sqrt
 
-from app.cases.quality import Accuracy, ControlChart, Point, Precision
+from app.calibration.quality import Accuracy, ControlChart, Point, Precision
 
 _WIDEST = 3
 """The axis spans at most this many times the limits; wilder points sit on its edge."""

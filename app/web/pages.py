@@ -10,9 +10,10 @@ from fastapi.staticfiles import StaticFiles
 from app.api.gate import is_page
 from app.api.problems import problem
 from app.api.routing import TheSite
-from app.cases import browsing, catalogue, quality
-from app.cases.reporting import compile_report
+from app.calibration import quality, registry
 from app.errors import ConflictError
+from app.reporting import browsing
+from app.reporting.report import compile_report
 from app.web import report, signin, uploads
 from app.web.rendering import STATIC, page
 from app.web.shell import PageRoute, TheShell
@@ -87,14 +88,14 @@ def printable_report(shell: TheShell, site: TheSite) -> Response:
 
 @router.get("/admin/models")
 def models(shell: TheShell, site: TheSite) -> Response:
-    return shell.page("models.html", models=catalogue.every(site))
+    return shell.page("models.html", models=registry.every(site))
 
 
 @router.get("/admin/models/{id}")
 def model(shell: TheShell, site: TheSite, id: str) -> Response:
-    stored, obstacle = catalogue.get(site, id), None
+    stored, obstacle = registry.get(site, id), None
     try:
-        catalogue.usable_as(stored, shell.campaign)
+        registry.usable_as(stored, shell.campaign)
     except ConflictError as error:
         obstacle = str(error)
     return shell.page("model.html", stored=stored, model=site.model(id), obstacle=obstacle)

@@ -8,9 +8,9 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 
 from app import limits
-from app.cases.quality import NEWEST_ASSAYS, NEWEST_CHECKS
+from app.calibration.quality import NEWEST_ASSAYS, NEWEST_CHECKS
+from app.reporting.validation_plot import plot_svg
 from app.web import charts
-from models.report import plot_svg
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -3,7 +3,7 @@
 from fastapi.responses import HTMLResponse
 
 from app.api.routing import TheSite, new_router
-from app.cases.reporting import compile_report
+from app.reporting.report import compile_report
 from app.site import Site
 from app.web.rendering import STATIC, render
 

@@ -8,11 +8,10 @@ from fastapi.routing import APIRoute
 
 from app.api.problems import refusal
 from app.api.routing import Handler, TheSite, TheStation
-from app.cases import campaigns
+from app.domain.campaign import DEFAULT_CAMPAIGN, DEMO_CAMPAIGN, Campaign
 from app.errors import REFUSALS
-from app.records import Campaign
-from app.values import DEFAULT_CAMPAIGN, DEMO_CAMPAIGN
 from app.web.rendering import page
+from app.workspace import campaigns
 
 
 class PageRoute(APIRoute):

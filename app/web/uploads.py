@@ -6,8 +6,8 @@ from itertools import groupby
 from fastapi import APIRouter
 
 from app.api.routing import Route
-from app.cases.gathering import Grouping, Offer, grouped
-from app.cases.importing import Failure
+from app.ingest.grouping import Grouping, Offer, grouped
+from app.ingest.importing import Failure
 from drivers.formats.names import sample_name
 
 router = APIRouter(include_in_schema=False, route_class=Route)

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import httpx
 import numpy as np
 
-from app.cases.opening import open_site
-from app.cases.recording import Draft, score_drafts, store
-from app.records import Signal
-from app.values import Purpose, Sample
+from app.domain.measurement import Signal
+from app.domain.sample import Purpose, Sample
+from app.ingest.recording import Draft, score_drafts, store
+from app.workspace.opening import open_site
 from benchmarks.speed.load import Server, started
 from drivers.simulator.ore import simulate
 from models import modelfile

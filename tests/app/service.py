@@ -11,9 +11,9 @@ from pathlib import Path
 import httpx
 import uvicorn
 
-from app.cases.opening import open_site
 from app.service import create_app
 from app.settings import Settings
+from app.workspace.opening import open_site
 from tests.app.postgres import free_port
 
 ADMIN_KEY = "test-admin-key-0123456789"

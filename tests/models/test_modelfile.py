@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from models import modelfile
 from models.errors import ModelFileError
 from models.modelfile import dump, load, model_id
-from models.report import plot_svg, summary
+from models.report import summary
 from models.training import CLASSIFIERS, METHODS
 from tests.models.samples import copper_model, returns, sonar_model, spectra, trained
 
@@ -114,7 +114,7 @@ def test_a_changed_byte_is_refused_or_changes_nothing(place, flip):
         loaded = load(bytes(data))
     except ModelFileError:
         return
-    assert (summary(loaded), plot_svg(loaded)) == (summary(model), plot_svg(model))
+    assert summary(loaded) == summary(model)
     assert np.array_equal(loaded.predictor.layers[0].weights, model.predictor.layers[0].weights)
 
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from app.cases import recording
+from app.ingest import recording
 from drivers.formats.names import sample_name
 from tests.app.api.user import (
     create,

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from app.cases.acquiring import serial
+from app.acquisition import serial
 from drivers.clock import ManualClock
 from drivers.simulator.bench import Bench
 from drivers.simulator.detectors import WAVELENGTHS_NM

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from app.cases import drift, importing
-from app.cases.gathering import Grouping, Offer
+from app.ingest import drift, importing
+from app.ingest.grouping import Grouping, Offer
 from tests.app.api.user import (
     activate,
     assay_sheet,

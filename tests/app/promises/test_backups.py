@@ -7,10 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from app.cases import backups
-from app.cases.opening import open_site
 from app.errors import ConflictError, InvalidError
 from app.store import schema, tables
+from app.workspace import backups
+from app.workspace.opening import open_site
 from tests.app.promises.stock import count, everything, ok, scan_upload, sonar, spectrum
 from tests.app.service import environment, orelight, run_job, serving, settings_of
 

@@ -13,10 +13,10 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import event
 
-from app.cases.opening import open_site
 from app.errors import UnavailableError
 from app.store import schema, tables
 from app.store.database import Database
+from app.workspace.opening import open_site
 from tests.app.promises.killing import kill_under_writes
 from tests.app.promises.stock import count, database, ok, scan_upload, sonar, spectrum
 from tests.app.service import environment, orelight, run_job, serving, settings_of

@@ -12,7 +12,7 @@ import psycopg
 import pytest
 from sqlalchemy import select
 
-from app.cases import rescoring
+from app.calibration import rescoring
 from app.store import jobs, tables
 from models.shipped import shipped
 from tests.app.promises.stock import (

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from app.cases.doctor import examine
 from app.store import tables
+from app.workspace.doctor import examine
 from tests.app.promises.stock import change, count, ok, refused, scan_upload, sonar
 from tests.app.service import (
     ADMIN_KEY,
@@ -67,7 +67,7 @@ def test_metrics_count_by_route_and_status_and_our_own_faults_too(sqlite_api, mo
     ok(sqlite_api.post("/api/v1/sonar", json=sonar()))
     for number in range(3):
         sqlite_api.get(f"/api/v1/measurements/no-{number}")
-    monkeypatch.setattr("app.cases.campaigns.every", lambda _: 1 / 0)
+    monkeypatch.setattr("app.workspace.campaigns.every", lambda _: 1 / 0)
     closing = {"Connection": "close"}
     refused(sqlite_api.get("/api/v1/campaigns", headers=closing), 500, "fault of its own")
     added = {key: n - before.get(key, 0) for key, n in samples(sqlite_api).items()}

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from app.cases.acquiring.serial import SerialStation
+from app.acquisition.serial import SerialStation
 
 PATIENCE_MS = 60_000
 

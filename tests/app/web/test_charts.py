@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.cases.quality import ControlChart, Point
+from app.calibration.quality import ControlChart, Point
 from app.web import charts
 
 

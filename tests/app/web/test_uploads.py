@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.cases.gathering import Grouping, Offer, grouped
+from app.ingest.grouping import Grouping, Offer, grouped
 from app.web.uploads import Folder, plan
 
 

@@ -1,0 +1,146 @@
+"""Measuring through the serial driver, with a real instrument or the simulator."""
+
+import threading
+import time
+from contextlib import closing
+
+from app.acquisition.station import RETRY_S, InstrumentState, Run, Station
+from app.domain.campaign import Campaign
+from app.errors import ConflictError, UnavailableError
+from app.ingest.importing import refuse_real_files
+from app.ingest.recording import processing_of, reading_of
+from app.site import Site
+from app.store import references
+from drivers.errors import InstrumentError, ReferenceNeededError
+from drivers.formats.packed import pack
+from drivers.reflectance.measurement import combine
+from drivers.scan import Scan
+from drivers.svc.instrument import SerialInstrument
+
+_TRIES_PER_SCAN = 3
+_LINK_CHECK_S = 2.0
+_GLANCE_S = 0.02
+
+
+class SerialStation(Station):
+    def __init__(self, site: Site, instrument: SerialInstrument) -> None:
+        super().__init__(site)
+        self._instrument = instrument
+        self._port = threading.Lock()
+        self._referencing = False
+
+    def examine(self) -> str:
+        if not self._own():
+            return "in use by a running Orelight; its Scan page shows the state"
+        with closing(self._instrument) as instrument:
+            instrument.connect()
+            return f"{instrument.name} answers{' (simulated)' if instrument.simulated else ''}"
+
+    def take_reference(self) -> None:
+        with self._lock:
+            scanning = self._run and self._run.active and self._run.phase != "paused"
+            if self._unowned or self._referencing or scanning:
+                raise ConflictError(self._unowned or "The instrument is busy. Wait, or cancel.")
+            self._referencing = True
+        try:
+            with self._port:
+                reference = self._instrument.take_reference()
+            self._problem = None
+        finally:
+            self._referencing = False
+        with self._site.write() as connection:
+            ids = {*filter(None, references.add(connection, [reference]))}
+        self._correct_drift(ids)
+
+    def _instrument_state(self) -> InstrumentState:
+        instrument = self._instrument
+        return InstrumentState(
+            "simulator" if self._site.settings.instrument == "simulator" else "serial",
+            instrument.name,
+            instrument.connected,
+            self._problem,
+            instrument.simulated,
+            reference_age_s=instrument.reference_age_s,
+        )
+
+    def _check_ready(self, campaign: Campaign) -> None:
+        if self._problem:
+            raise UnavailableError(self._problem)
+        self._check_campaign(campaign)
+        if self._referencing:
+            raise ConflictError("The instrument is busy taking a white reference.")
+        if not self._has_reference(campaign):
+            raise ReferenceNeededError(
+                f"There is no white reference from the last "
+                f"{campaign.settings.max_reference_age_s:g} s. "
+                "Put the white panel under the probe and take a reference."
+            )
+
+    def _check_campaign(self, campaign: Campaign) -> None:
+        if not self._instrument.simulated:
+            refuse_real_files(campaign)
+        elif not campaign.simulated:
+            raise ConflictError(
+                f"The instrument is simulated and campaign {campaign.name!r} is real. Scan into a "
+                "simulated campaign, such as 'demo', or set ORELIGHT_INSTRUMENT."
+            )
+
+    def _has_reference(self, campaign: Campaign) -> bool:
+        age_s = self._instrument.reference_age_s
+        return age_s is not None and age_s <= campaign.settings.max_reference_age_s
+
+    def _attend(self) -> None:
+        with self._port:
+            try:
+                self._instrument.connect()
+                self._problem = None
+            except InstrumentError as error:
+                self._problem = str(error)
+        until_s = time.monotonic() + _LINK_CHECK_S
+        while time.monotonic() < until_s and not self._stop.wait(_GLANCE_S):
+            if self._run and self._run.active:
+                self._measure(self._run)
+        if self._stop.is_set():
+            with self._port:
+                self._instrument.close()
+
+    def _measure(self, run: Run) -> None:
+        faults, panel_in_place = 0, False
+        while run.active and len(run.readings) < run.total:
+            if self._stop.is_set():
+                return
+            try:
+                with self._port:
+                    scan = self._instrument.take_scan(
+                        run.sample.sample_id, run.campaign.settings.max_reference_age_s
+                    )
+            except ReferenceNeededError as error:
+                self._pause(run, str(error))
+                panel_in_place = True
+                continue
+            except InstrumentError:
+                if (faults := faults + 1) == _TRIES_PER_SCAN:
+                    raise
+                self._stop.wait(RETRY_S / 2)
+                continue
+            self._check_campaign(run.campaign)
+            if panel_in_place and not _shows_the_sample(run, scan):
+                self._move(run, "paused", "Put the sample back under the probe.")
+                self._stop.wait(RETRY_S)
+            elif self._move(run, "scanning"):
+                run.readings.append(reading_of(f"scan {len(run.readings) + 1}", pack(scan), scan))
+                faults, panel_in_place = 0, False
+        self._save(run, "serial")
+
+    def _pause(self, run: Run, message: str) -> None:
+        while self._move(run, "paused", message) and not self._stop.wait(_GLANCE_S):
+            if self._has_reference(run.campaign) and not self._referencing:
+                return
+
+
+def _shows_the_sample(run: Run, scan: Scan) -> bool:
+    """After a new reference the probe sees the panel, and then perhaps the ground."""
+    together = combine(
+        [*(each.scan for each in run.readings), scan], processing_of(run.campaign.settings)
+    )
+    return together.status is None and together.used[-1]

@@ -1,0 +1,1 @@
+"""From laboratory list to active model, and whether that model still holds."""

@@ -1,1 +1,0 @@
-"""Use cases, shared by the API, the pages and the command line."""

@@ -1,0 +1,1 @@
+"""The nouns and their rules. Nothing here knows the database or the web."""

@@ -1,0 +1,25 @@
+"""Which measurements are meant."""
+
+from pydantic import (
+    Field,
+)
+
+from app.domain.campaign import DEFAULT_CAMPAIGN, CampaignName
+from app.domain.decision import Decision
+from app.domain.result import Status
+from app.domain.sample import Purpose
+from app.domain.target import Kind
+from app.domain.values import Day, Name, Value
+
+
+class Filters(Value):
+    campaign: CampaignName = DEFAULT_CAMPAIGN
+    kind: Kind | None = None
+    status: Status | None = None
+    decision: Decision | None = None
+    purpose: Purpose | None = None
+    sample_id: Name | None = Field(None, description="The whole id, in any letter case")
+    search: Name | None = Field(None, description="Part of an id, a hole or the notes")
+    since: Day | None = Field(None, description="First day stored, as YYYY-MM-DD in UTC")
+    until: Day | None = Field(None, description="Last day stored")
+    voided: bool = Field(False, description="The voided measurements in place of the others")

@@ -1,0 +1,5 @@
+"""What a campaign predicts."""
+
+from typing import Literal
+
+Kind = Literal["spectrum", "sonar"]

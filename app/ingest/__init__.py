@@ -1,0 +1,1 @@
+"""Turning posts, files and tables into stored measurements."""

@@ -1,0 +1,137 @@
+"""Looking at what is stored."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.domain.events import Event
+from app.domain.filters import Filters
+from app.domain.measurement import Measurement, Signal
+from app.domain.result import Grade, Label, result_of
+from app.ingest.drift import drifts_pct
+from app.site import Site
+from app.store import campaigns, events, references, scans, search, signals
+from drivers.scan import Floats
+
+EVENTS_SHOWN = 200
+
+
+@dataclass(frozen=True)
+class Page:
+    items: list[Measurement]
+    total: int
+    next: str | None
+    """Pass this as `before` for the next, older page."""
+
+
+@dataclass(frozen=True)
+class Curve:
+    wavelengths_nm: list[float] | None
+    values: list[float | None]
+    """Reflectance, or a sonar return's energies. `null` marks a gap."""
+
+
+@dataclass(frozen=True)
+class PastResult:
+    revision: int
+    created_at: str
+    result: Grade | Label
+
+
+@dataclass(frozen=True)
+class ScanRecord:
+    name: str
+    file: str
+    """The id under which the original bytes can be downloaded."""
+    reference: str | None
+    reference_taken_at: str | None
+    reference_drift_pct: float | None
+    """How much brighter that reference was than the one before it."""
+    fields: list[tuple[str, str]]
+    """An instrument file's whole header, or a table row's other columns."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Detail(Measurement):
+    spectrum: Curve
+    processing_notes: list[str]
+    results: list[PastResult]
+    scans: list[ScanRecord]
+    events: list[Event]
+
+
+def page(site: Site, filters: Filters, limit: int, before: str | None = None) -> Page:
+    with site.read() as connection:
+        campaign = campaigns.get(connection, filters.campaign)
+        found = search.newest(connection, campaign, filters, limit + 1, before)
+        more = len(found) > limit
+        total = search.count(connection, campaign, filters) if more or before else len(found)
+    return Page(found[:limit], total, found[limit - 1].id if more else None)
+
+
+def measurement(site: Site, measurement_id: str) -> Measurement:
+    with site.read() as connection:
+        return search.get(connection, measurement_id)
+
+
+def detail(site: Site, measurement_id: str) -> Detail:
+    with site.read() as connection:
+        found = search.get(connection, measurement_id)
+        campaign = campaigns.get(connection, found.campaign)
+        signal = signals.get(connection, [found.id])[found.id]
+        stored = scans.of(connection, [found.id])
+        under = references.get(connection, (scan.reference_id for scan in stored))
+        drifts = drifts_pct(connection, {*filter(None, under)})
+        files = [] if found.source == "table" else [scan.file_id for scan in stored]
+        contents = scans.contents(connection, files)
+        history = search.history(connection, found.id)
+        changes = events.about(connection, found.id)
+    records = [
+        ScanRecord(
+            scan.name,
+            scan.file_id,
+            scan.reference_id,
+            str(under[scan.reference_id].taken_at) if scan.reference_id else None,
+            drifts.get(scan.reference_id or ""),
+            list(scan.read(contents[scan.file_id], found.source).header)
+            if contents
+            else list(scan.fields.items()),
+        )
+        for scan in stored
+    ]
+    return Detail(
+        **vars(found),
+        spectrum=_curve(signal),
+        processing_notes=list(signal.notes),
+        results=[PastResult(n, at, result_of(o, found.kind, campaign)) for n, at, o in history],
+        scans=records,
+        events=changes,
+    )
+
+
+def original(site: Site, file_id: str) -> bytes:
+    with site.read() as connection:
+        return scans.contents(connection, [file_id])[file_id]
+
+
+def tally(site: Site, campaign_name: str) -> dict[str, int]:
+    with site.read() as connection:
+        return search.tally(connection, campaigns.get(connection, campaign_name))
+
+
+def audit_trail(site: Site, campaign_name: str) -> list[Event]:
+    with site.read() as connection:
+        campaign = campaigns.get(connection, campaign_name)
+        return events.of_campaign(connection, campaign.id, EVENTS_SHOWN)
+
+
+def curve_of(wavelengths_nm: Floats | None, values: Floats) -> Curve:
+    return Curve(
+        None if wavelengths_nm is None else wavelengths_nm.tolist(),
+        np.where(np.isfinite(values), values, np.array(None)).tolist(),
+    )
+
+
+def _curve(signal: Signal) -> Curve:
+    # Through text, so that a stored 0.3 reads 0.3 and not 0.30000001192092896.
+    return curve_of(signal.wavelengths_nm, signal.values.astype(str).astype(np.float64))

@@ -1,0 +1,1 @@
+"""The installation as a whole: opening it, its campaigns, backups and health."""

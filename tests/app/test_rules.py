@@ -1,0 +1,129 @@
+"""Properties of the small rules that the use cases rest on."""
+
+import csv
+import io
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sqlalchemy import update
+
+from app.acquisition.prompting import following
+from app.calibration import assays, quality
+from app.csv_text import csv_line, write_spectra
+from app.domain.campaign import CampaignSettings
+from app.domain.decision import decide
+from app.domain.filters import Filters
+from app.domain.measurement import Signal
+from app.domain.sample import Sample
+from app.ingest import recording
+from app.ingest.grouping import Grouping, Offer, grouped
+from app.store import search
+from app.store.tables import results
+from app.workspace.opening import open_site
+from drivers.formats.table import read_table
+from tests.app.service import settings_of
+
+
+def test_the_database_decides_as_the_code_does(env, ore):
+    grades = st.sampled_from([0.0, 0.1 + 0.2, 0.3]) | st.floats(0, 100, allow_subnormal=False)
+    with open_site(settings_of(env)) as site:
+        demo, signal = site.campaign("demo"), Signal(ore[0], ore[1][0].astype(np.float32))
+        draft = recording.Draft(demo, Sample(sample_id="A"), "spectrum", "api", signal)
+        scored = recording.score_drafts(site, [draft])
+        with site.write() as connection:
+            recording.store(connection, scored)
+
+            @given(st.lists(grades, min_size=2, max_size=2).map(sorted), st.none() | grades)
+            def check(interval, cutoff_pct):
+                connection.execute(update(results).values(low=interval[0], high=interval[1]))
+                campaign = replace(demo, settings=CampaignSettings(cutoff_pct=cutoff_pct))
+                decision = decide(*interval, cutoff_pct)
+                assert search.tally(connection, campaign) == {decision or "ok": 1}
+                for each in ("ore", "waste", "send_to_lab"):
+                    found = search.count(connection, campaign, Filters(decision=each))
+                    assert found == (each == decision)
+
+            check()
+
+
+IDS = st.text("aAb01-", min_size=1, max_size=4)
+
+
+@given(st.lists(IDS, unique=True, min_size=1), IDS, st.sampled_from([str.upper, " ".join]))
+def test_an_id_finds_its_own_sample_and_no_stranger(ids, lab_id, respell):
+    find = assays._finder(ids)
+    for id_ in ids:
+        assert find(f" {id_} ") == [id_]
+        assert id_ in find(respell(id_)) or respell(id_) in ids
+    for found in find(lab_id):
+        assert found.lower() == lab_id.lower() or int(found) == int(lab_id)
+
+
+@given(st.text(max_size=5), st.integers(0, 10**6), st.integers(1, 8), st.sampled_from(["", "a"]))
+def test_the_next_id_counts_on_and_keeps_its_width(start, number, width, end):
+    assert following(f"{start}-{number:0{width}}{end}") == f"{start}-{number + 1:0{width}}{end}"
+    assert following(f"bag {end}") is None
+
+
+@given(
+    st.sets(st.tuples(st.sampled_from("xy"), st.sampled_from("abc"), st.integers(0, 12))),
+    st.sampled_from([None, "name"]),
+    st.none() | st.integers(1, 4),
+    st.randoms(),
+)
+def test_a_group_is_a_run_of_one_series_and_no_file_is_lost(files, group_by, repeats, random):
+    facts = {f"{folder}/{name}_{n}.sig": (folder, name, n) for folder, name, n in files}
+    offers = [Offer(name, bytes) for name in random.sample(sorted(facts), len(facts))]
+    groups = grouped(offers, Grouping(group_by=group_by, repeats=repeats))
+    assert sorted(offer.name for group in groups for offer in group.files) == sorted(facts)
+    for group in (group for group in groups if not group.problem):
+        own = [facts[offer.name] for offer in group.files]
+        beside = sorted(each for each in files if each[0] == own[0][0])
+        first = beside.index(own[0])
+        assert own == beside[first : first + len(own)]
+        assert len(own) == (repeats or 1) or (group_by and not repeats)
+        if group_by or len({name for _, name, _ in beside}) < len(beside):
+            assert len({name for _, name, _ in own}) == 1
+
+
+def test_a_series_that_cannot_be_one_samples_repeats_is_refused():
+    for names in (["a_1.sig", "a_2.sig"] * 2, [f"day_{n}.sig" for n in range(101)]):
+        (group,) = grouped([Offer(name, bytes) for name in names], Grouping(group_by="name"))
+        assert group.problem
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8", min_codepoint=1)), min_size=2))
+def test_text_comes_back_from_csv_unchanged_but_for_the_guard(cells):
+    (read,) = csv.reader(io.StringIO(csv_line(cells).decode(), newline=""))
+    assert read == [f"'{cell}" if cell and cell[0] in "=+-@" else cell for cell in cells]
+
+
+@given(
+    st.text('=+-@A7é,";', min_size=1, max_size=6),
+    arrays(np.float32, 12, elements=st.floats(-4, 65_536, width=32)),
+    st.sets(st.integers(0, 11), max_size=3),
+)
+def test_a_table_of_spectra_reads_back_exactly(id_, values, gaps):
+    grid, out = np.arange(400.5, 412), io.BytesIO()
+    values[list(gaps)] = np.nan
+    write_spectra(["id"], grid, [(["first"], np.ones(12)), ([id_], values)], out)
+    table = read_table("spectra.csv", out.getvalue())
+    assert table.ids == ("first", id_)
+    np.testing.assert_array_equal(table.wavelengths_nm, grid)
+    np.testing.assert_array_equal(table.values[1].astype(np.float32), values)
+
+
+def test_the_accuracy_rules_seldom_cry_wolf_and_seldom_miss_a_shift():
+    rng, sd = np.random.default_rng(0), 0.1
+
+    def share_warned(shift):
+        batches = 1 + shift + rng.normal(0, sd, (400, quality.RECENT))
+        bounds = (1 - 1.645 * sd, 1 + 1.645 * sd)
+        points = ([quality.Point("", "", "", 1, *bounds, None, lab) for lab in b] for b in batches)
+        return np.mean([bool(quality._accuracy_warnings(each)) for each in points])
+
+    assert share_warned(0) <= 0.01
+    assert share_warned(1.5 * sd) >= 0.99
