@@ -1,5 +1,6 @@
 """The raw readings that every file reader and instrument produces."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -11,6 +12,13 @@ Floats = NDArray[np.float64]
 
 LARGEST_VALUE = 1e30
 """Beyond this a number is a no-data marker or damage, and would overflow stored float32."""
+
+# Best first. Model names hold at most four digits in a row, so a longer run is a serial number.
+_SERIALS = (
+    re.compile(r"(?<![A-Z])(?:S/?N|SERIAL(?: ?NO| NUMBER)?)[\s.:=#_-]*([A-Z]{0,3}\d[A-Z\d]*)"),
+    re.compile(r"^(?:[\w+-]+ ?:|ASD )\s*([A-Z]{0,3}\d[A-Z\d]*)(?![\w.-])"),
+    re.compile(r"(?<![A-Z\d])([A-Z]?\d{5,})(?![A-Z\d])"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +62,10 @@ class Scan:
     """The vendor's software has already matched the detectors."""
 
     @property
+    def serial(self) -> str:
+        return serial_of(self.instrument)
+
+    @property
     def reference_taken_at(self) -> datetime | None:
         """A file may date its reference without holding its signal."""
         if self.reference:
@@ -67,6 +79,16 @@ class Scan:
         """The channels of each detector."""
         edges = (*self.detector_starts, len(self.wavelengths_nm))
         return [slice(start, stop) for start, stop in pairwise(edges)]
+
+
+def serial_of(instrument: str) -> str:
+    """The serial number in an instrument's description of itself; empty if there is none.
+
+    It is text: `HR: 0761008` gives `0761008`, and `PSR+3500_SN1566060 [3]` gives `1566060`.
+    """
+    found = (pattern.search(instrument[:200].strip().upper()) for pattern in _SERIALS)
+    serial = next((match[1] for match in found if match), "")
+    return serial if serial.strip("0") else ""
 
 
 def ratio(target: Floats, reference: Floats) -> Floats:

@@ -4,12 +4,12 @@ import re
 from pathlib import PureWindowsPath
 
 from drivers.errors import FileFormatError
-from drivers.formats.asd import read_asd
-from drivers.formats.ger import read_ger
+from drivers.formats.instruments.asd import read_asd
+from drivers.formats.instruments.ger import read_ger
+from drivers.formats.instruments.sed import read_sed
+from drivers.formats.instruments.sig import read_sig
 from drivers.formats.limits import MAX_FILE_BYTES, MAX_SCAN_BYTES, check_size
 from drivers.formats.names import base_name
-from drivers.formats.sed import read_sed
-from drivers.formats.sig import read_sig
 from drivers.formats.source import open_text, reading
 from drivers.formats.table import Table, read_table
 from drivers.scan import Scan

@@ -1,6 +1,6 @@
 """GER 1500 and 3700 signature files. Unlike SVC's, they put the target before the reference."""
 
-from drivers.formats.scan_text import (
+from drivers.formats.instruments.scan_text import (
     check_reference,
     check_wavelengths,
     cut_short,
@@ -8,7 +8,7 @@ from drivers.formats.scan_text import (
     number_rows,
     split_scan,
 )
-from drivers.formats.timestamps import read_times
+from drivers.formats.instruments.timestamps import read_times
 from drivers.scan import Reference, Scan, ratio
 
 # The file states no row count, so the model's range is what shows that it is whole.

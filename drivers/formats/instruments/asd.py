@@ -10,9 +10,15 @@ from typing import Any
 import numpy as np
 
 from drivers.errors import FileFormatError
+from drivers.formats.instruments.position import degrees_from_minutes
+from drivers.formats.instruments.scan_text import (
+    check_reference,
+    check_wavelengths,
+    cut_short,
+    no_reflectance,
+)
+from drivers.formats.instruments.timestamps import YEARS
 from drivers.formats.limits import MAX_BANDS
-from drivers.formats.position import degrees_from_minutes
-from drivers.formats.scan_text import check_reference, check_wavelengths, cut_short, no_reflectance
 from drivers.scan import LARGEST_VALUE, Floats, Reference, Scan, age_s, ratio, starts_after
 
 _HEADER_BYTES = 484
@@ -121,13 +127,15 @@ def _reference(data: bytes, offset: int, fields: dict[str, Any]) -> tuple[Floats
         raise _unsupported("reference flag", {**fields, "reference flag": hex(flag)})
     signal, _ = _spectrum(data, offset + _REFERENCE_HEADER.size + description_bytes, fields)
     check_reference(signal)
-    if not 1 < days < 100_000:
+    if 1900 + days // 365.25 not in YEARS:
         return signal, None
     return signal, datetime(1899, 12, 30) + timedelta(seconds=round(days * 86_400))
 
 
 def _saved_at(data: bytes) -> datetime | None:
     second, minute, hour, day, month, year = struct.unpack_from("<6h", data, 160)
+    if 1900 + year not in YEARS:
+        return None
     try:
         return datetime(1900 + year, 1 + month, day, hour, minute, second)
     except ValueError:

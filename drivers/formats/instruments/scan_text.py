@@ -28,7 +28,8 @@ def split_scan(text: str, separator: str) -> ScanText:
     lines = text.rstrip("\x1a").split("\n")
     header: list[tuple[str, str]] = []
     for number, line in enumerate(lines, start=1):
-        key, found, value = line.partition(separator)
+        # Firmware pads fields with zero bytes, which Postgres refuses in text.
+        key, found, value = line.replace("\0", "").partition(separator)
         key, value = key.strip(), value.strip()
         if found and key.lower() == "data":
             values = {key.lower(): value for key, value in reversed(header)}

@@ -25,6 +25,9 @@ _MONTHS = (
     ("dec", "dez", "dic", "déc"),
 )
 
+YEARS = range(1970, 2200)
+"""A date outside these is a clock that was never set, and Windows can't format the early ones."""
+
 Times = tuple[datetime | None, datetime | None]
 
 
@@ -90,6 +93,8 @@ def _parse(text: str, month_first: bool) -> datetime | None:
         if hour <= 12:
             hour = hour % 12 + 12 * (half in _AFTERNOON)
     full_year = int(year) if len(year) == 4 else 1980 + (int(year) - 80) % 100
+    if full_year not in YEARS:
+        return None
     try:
         start = datetime(full_year, _month(month), int(day), hour, int(minutes))
         return start + timedelta(seconds=float(seconds.replace(",", ".") or 0))

@@ -8,8 +8,8 @@ import re
 import numpy as np
 
 from drivers.errors import FileFormatError
-from drivers.formats.position import degrees_from_minutes
-from drivers.formats.scan_text import (
+from drivers.formats.instruments.position import degrees_from_minutes
+from drivers.formats.instruments.scan_text import (
     ScanText,
     check_reference,
     check_wavelengths,
@@ -19,7 +19,7 @@ from drivers.formats.scan_text import (
     pair,
     split_scan,
 )
-from drivers.formats.timestamps import read_times
+from drivers.formats.instruments.timestamps import read_times
 from drivers.scan import Floats, Reference, Scan, age_s, ratio, starts_after
 
 _SILICON_CHANNELS = 512

@@ -3,7 +3,7 @@
 import re
 
 from drivers.errors import FileFormatError
-from drivers.formats.scan_text import (
+from drivers.formats.instruments.scan_text import (
     ScanText,
     check_reference,
     check_wavelengths,
@@ -13,7 +13,7 @@ from drivers.formats.scan_text import (
     pair,
     split_scan,
 )
-from drivers.formats.timestamps import read_times
+from drivers.formats.instruments.timestamps import read_times
 from drivers.scan import Floats, Reference, Scan, age_s, ratio
 
 _FULL_SCALES = {"reflect.%": 100, "reflect.[1.0]": 1, "tgt./ref.%": 100, "tgt./ref.[1.0]": 1}
@@ -69,7 +69,7 @@ def _columns(parts: ScanText) -> dict[str, Floats]:
     """By heading, in lower case and without spaces."""
     at = next((i for i, line in enumerate(parts.body) if line.strip()), len(parts.body))
     rows = number_rows(parts.body[at + 1 :], parts.body_line + at + 1)
-    headings = re.split(r"\t+| {2,}", parts.body[at].strip())
+    headings = re.split(r"\t+| {2,}", parts.body[at].replace("\0", "").strip())
     names = [heading.replace(" ", "").lower().replace("[1,0]", "[1.0]") for heading in headings]
     if "wvl" not in names or len(names) != rows.shape[1]:
         raise FileFormatError(
