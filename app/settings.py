@@ -19,13 +19,14 @@ class Settings(BaseSettings):
     instrument: str = "simulator"
     serial_profile: str | None = None
 
-    def folder(self) -> Path:
+    def folder(self, *, create: bool = True) -> Path:
         """The data folder, made on first use and private to this user."""
         folder = self.data_dir.expanduser().absolute()
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if create:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return folder
 
-    def database(self) -> str | Path:
+    def database(self, *, create: bool = True) -> str | Path:
         if self.database_url:
             return self.database_url.get_secret_value()
-        return self.folder() / "orelight.db"
+        return self.folder(create=create) / "orelight.db"

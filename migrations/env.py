@@ -1,4 +1,8 @@
-"""Runs the migrations inside the transaction that app.store.schema has opened."""
+"""Runs the migrations inside the transaction that app.store.schema has opened.
+
+On SQLite foreign keys are off there, and are checked before the commit. A migration tells the
+user how far it is by calling `context.config.attributes["progress"]` with a line of text.
+"""
 
 from alembic import context
 

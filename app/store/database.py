@@ -21,13 +21,16 @@ _BROKEN_REFERENCE = ("23503", "SQLITE_CONSTRAINT_FOREIGNKEY")
 
 
 class Database:
-    def __init__(self, where: str | Path) -> None:
-        """`where` is a URL, or the path of a SQLite file."""
+    def __init__(self, where: str | Path, *, unshared: bool = False) -> None:
+        """`where` is a URL, or the path of a SQLite file.
+
+        `unshared` locks all others out of the file, which SQLite can then read on a full disk.
+        """
         self.url = url_of(where)
         self.file: Path | None = None
         if self.url.drivername == "sqlite":
             self.file = Path(str(self.url.database))
-            self._engine = sqlite_engine(self.url, WAIT_S)
+            self._engine = sqlite_engine(self.url, WAIT_S, unshared=unshared)
             self._turn = threading.Lock()
             self._writer = filelock.FileLock(
                 f"{self.file}.lock", timeout=WAIT_S, poll_interval=0.002, thread_local=False
@@ -65,6 +68,24 @@ class Database:
                     yield connection
                 return
             with self._only_writer(), connection.begin():
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+
+    @contextmanager
+    def rebuild(self) -> Iterator[Connection]:
+        """A write that may drop a table that others refer to, and put a new one in its place.
+
+        SQLite allows that only with foreign keys off, so the caller checks them before it ends.
+        """
+        if not self.file:
+            with self.write() as connection:
+                yield connection
+            return
+        with self.read() as connection, self._only_writer():
+            connection.detach()  # It must never serve another write from the pool.
+            with connection.begin():
+                # Before BEGIN: inside a transaction this pragma does nothing, and says nothing.
+                connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
 

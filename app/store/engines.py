@@ -33,7 +33,7 @@ def url_of(where: str | Path) -> URL:
     )
 
 
-def sqlite_engine(url: URL, wait_s: float) -> Engine:
+def sqlite_engine(url: URL, wait_s: float, *, unshared: bool = False) -> Engine:
     # SQLite would let every user read a new file. Its journals take this file's permissions.
     with suppress(FileExistsError):
         Path(str(url.database)).touch(mode=0o600, exist_ok=False)
@@ -46,6 +46,8 @@ def sqlite_engine(url: URL, wait_s: float) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
+        if unshared:  # The log's index then lives in memory, and not in a file of its own.
+            connection.execute("PRAGMA locking_mode=EXCLUSIVE")
         for pragma in ("page_size=4096", "synchronous=FULL", "fullfsync=ON", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
         # One large import, or a long backup, must not leave a log of that size for good.
