@@ -17,12 +17,12 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 
 
-def the_site(*, only_reads: bool = False) -> AbstractContextManager["Site"]:
-    """A command that `only_reads` creates nothing, and refuses where there is no database."""
+def the_site(*, create: bool = True) -> AbstractContextManager["Site"]:
+    """A command that only reads passes `create=False`, and refuses where there is no database."""
     from app.settings import Settings
     from app.workspace.opening import open_site
 
-    return open_site(Settings(), only_reads=only_reads)
+    return open_site(Settings(), create=create)
 
 
 def print_json(content: object) -> None:

@@ -62,11 +62,11 @@ def backup(
     """Copy everything stored into one new file. The service may go on running."""
     from datetime import datetime
 
+    from app.settings import Settings
     from app.workspace import backups
 
     file = file or Path(f"orelight-{datetime.now():%Y%m%d-%H%M%S}.backup")
-    with the_site() as site:
-        backups.back_up(site, file)
+    backups.back_up(Settings(), file)
     print(f"Backed up to {file}")
 
 
@@ -74,14 +74,21 @@ def backup(
 def restore(
     file: InputFile,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Discard what the database holds now.")
+        bool,
+        typer.Option("--replace", help="Replace what it holds now, and keep a dated copy of that."),
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only check the backup, and say what would be lost.")
     ] = False,
 ) -> None:
     """Restore a backup into an empty SQLite or Postgres database."""
     from app.settings import Settings
     from app.workspace import backups
 
-    backups.restore(Settings(), file, replace=replace)
+    if dry_run:
+        print(backups.preview(Settings(), file))
+        return
+    backups.restore(Settings(), file, replace=replace, say=print)
     print(f"Restored {file}")
 
 

@@ -1,15 +1,20 @@
 """Copying every table from one database to another of either kind."""
 
 import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, delete, exc, func, insert, select
+from sqlalchemy import JSON, Connection, MetaData, Table, delete, exc, func, select
 
+from app.store import schema
 from app.store.database import WAIT_S
-from app.store.tables import campaigns, files, metadata, models
+from app.store.tables import campaigns, metadata, models
+
+Row = Sequence[Any]
 
 # Rows that can be megabytes each are fetched few at a time.
-_ROWS_AT_ONCE = {files: 4, models: 4}
-_ALL = ", ".join(table.name for table in metadata.sorted_tables)
+_ROWS_AT_ONCE = {"files": 4, "models": 4}
+_POSTGRES_TYPES = {str: "text", bytes: "bytea", bool: "bool", int: "int4", float: "float8"}
 
 
 def shut_out_others(connection: Connection) -> None:
@@ -22,7 +27,7 @@ def shut_out_others(connection: Connection) -> None:
     while True:
         try:
             with connection.begin_nested():
-                connection.exec_driver_sql(f"LOCK {_ALL}")
+                connection.exec_driver_sql(f"LOCK {_names(metadata.sorted_tables)}")
             return
         except exc.OperationalError:
             if connection.invalidated or time.monotonic() > until_s:
@@ -37,18 +42,80 @@ def holds_data(connection: Connection) -> bool:
     return any(connection.scalar(select(1).select_from(table).limit(1)) for table in others)
 
 
+def count_missing(of: Connection, among: Connection, table_name: str) -> int:
+    """How many of one database's rows have a key that the other lacks."""
+    keys = select(*metadata.tables[table_name].primary_key)
+    return len(set(of.execute(keys)) - set(among.execute(keys)))
+
+
 def replace_all(source: Connection, target: Connection) -> None:
+    """Both have the same schema, which may be an earlier release's."""
+    tables = _tables(target)
     if source.dialect.name == "postgresql":
         # Before the snapshot begins, which would see the tables empty after a restore's TRUNCATE.
-        source.exec_driver_sql(f"LOCK {_ALL} IN ACCESS SHARE MODE")
+        source.exec_driver_sql(f"LOCK {_names(tables)} IN ACCESS SHARE MODE")
     if target.dialect.name == "postgresql":
         # DELETE would search the referring tables once for each row.
-        target.exec_driver_sql(f"TRUNCATE {_ALL}")
+        target.exec_driver_sql(f"TRUNCATE {_names(tables)}")
+        # Or the check of a foreign key would be planned afresh for each row.
+        target.exec_driver_sql("SET LOCAL plan_cache_mode = auto")
     else:
-        for table in reversed(metadata.sorted_tables):
+        target.exec_driver_sql("PRAGMA defer_foreign_keys=ON")  # A row may refer to a later one.
+        for table in reversed(tables):
             target.execute(delete(table))
-    for table in metadata.sorted_tables:
-        query = select(table).order_by(*table.primary_key)
-        rows = source.execute(query.execution_options(yield_per=_ROWS_AT_ONCE.get(table, 1000)))
-        for some in rows.mappings().partitions():
-            target.execute(insert(table), [dict(row) for row in some])
+    for table in tables:
+        load(target, table, _rows(source, table))
+
+
+def load(target: Connection, table: Table, batches: Iterable[Sequence[Row]]) -> None:
+    """Rows are in the table's column order, with JSON as text, and go to the driver as they are."""
+    into = f"{_names([table])} ({_columns(table)})"
+    if target.dialect.name == "sqlite":
+        for rows in batches:
+            marks = ", ".join("?" * len(table.c))
+            target.exec_driver_sql(f"INSERT INTO {into} VALUES ({marks})", list(map(tuple, rows)))
+        return
+    import psycopg
+
+    driver: Any = target.connection.driver_connection
+    types = [str if isinstance(c.type, JSON) else c.type.python_type for c in table.c]
+    try:
+        with driver.cursor().copy(f"COPY {into} FROM STDIN (FORMAT BINARY)") as copy:
+            copy.set_types([_POSTGRES_TYPES[each] for each in types])
+            for rows in batches:
+                for row in rows:
+                    # Postgres stores no NUL in text, and 0.1.0 let one in from a file's header.
+                    copy.write_row(
+                        [v.replace("\0", "\ufffd") if type(v) is str else v for v in row]
+                    )
+    except psycopg.Error as error:
+        raise exc.DBAPIError.instance(None, None, error, psycopg.Error) from error
+    target.exec_driver_sql(f"ANALYZE {_names([table])}")
+
+
+def _rows(source: Connection, table: Table) -> Iterator[Sequence[Row]]:
+    query = f"SELECT {_columns(table, json_as_text=True)} FROM {_names([table])}"
+    order = ", ".join(f'"{column.name}"' for column in table.primary_key)
+    options = {"stream_results": True}
+    with source.exec_driver_sql(f"{query} ORDER BY {order}", execution_options=options) as rows:
+        yield from rows.partitions(_ROWS_AT_ONCE.get(table.name, 1000))
+
+
+def _tables(connection: Connection) -> list[Table]:
+    """Each after those that it refers to."""
+    if schema.version(connection) == schema.HEAD:
+        return metadata.sorted_tables
+    earlier = MetaData()
+    earlier.reflect(connection, only=lambda name, _: name != "alembic_version")
+    return earlier.sorted_tables
+
+
+def _names(tables: Iterable[Table]) -> str:
+    return ", ".join(f'"{table.name}"' for table in tables)
+
+
+def _columns(table: Table, *, json_as_text: bool = False) -> str:
+    return ", ".join(
+        f'CAST("{c.name}" AS TEXT)' if json_as_text and isinstance(c.type, JSON) else f'"{c.name}"'
+        for c in table.c
+    )

@@ -1,73 +1,127 @@
 """Backups. One is a SQLite file with every table, whichever database it came from."""
 
-import os
 import shutil
 import tempfile
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 
-from app.errors import ConflictError, InvalidError, UnavailableError
+from app.errors import ConflictError, InvalidError, NotFoundError, UnavailableError
 from app.settings import Settings
-from app.site import Site
 from app.store import copying, schema
-from app.store.database import Database
+from app.store.database import Connection, Database
+from app.workspace.backup_file import is_intact, scratch, seal
 
-# SQLite's checks see a damaged structure but not a changed number, so a backup carries a checksum
-# of all that follows SQLite's header. It sits in the header's field for users, `user_version`.
-_HEADER_BYTES, _CHECKSUM_AT = 100, 60
-_NO_CHECKSUM = bytes(4)
+_WORTH_COUNTING = {
+    "measurements": "measurement",
+    "assays": "assay",
+    "models": "model",
+    "events": "recorded change",
+}
 
 
-def back_up(site: Site, file: Path) -> None:
-    """One consistent moment, taken while the service goes on. The file appears only when whole."""
+def back_up(settings: Settings, file: Path) -> None:
+    """One consistent moment, taken while the service goes on. The file appears only when whole.
+
+    Nothing is written to the database, so one of an earlier release is not upgraded.
+    """
     _refuse_existing(file)
     if not file.parent.is_dir():
         raise InvalidError(f"There is no folder {file.parent} to put the backup in.")
-    with _scratch(file.parent) as draft:
-        with closing(Database(draft)) as copy:
-            schema.migrate(copy, for_service=False)
-            with site.database.snapshot() as source, copy.write() as target:
-                copying.replace_all(source, target)
-        _seal(draft)
-        _refuse_existing(file)
-        draft.replace(file)
+    with closing(schema.open_existing(settings.database(create=False))) as database:
+        with database.read() as connection:
+            version = str(schema.version(connection))
+        with database.snapshot() as source:
+            _write(source, version, file)
 
 
-def restore(settings: Settings, file: Path, *, replace: bool) -> None:
-    """All or nothing, also under a running server. The backup itself is never changed."""
+def restore(
+    settings: Settings, file: Path, *, replace: bool, say: Callable[[str], None] = lambda _: None
+) -> None:
+    """All or nothing, also under a running server. What it replaces is first backed up."""
+    with opened(file, settings.folder()) as backup, closing(Database(settings.database())) as own:
+        schema.migrate(own)
+        with backup.snapshot() as source, own.write() as target:
+            copying.shut_out_others(target)
+            if copying.holds_data(target):
+                loss = _loss(target, source)
+                if not replace:
+                    raise ConflictError(
+                        f"The database already holds data, so nothing was restored. {loss} "
+                        "Restore into an empty database, or pass --replace.",
+                        "database_not_empty",
+                    )
+                say(loss)
+                # Within the transaction, so that no write falls between the copy and the restore.
+                _write(target, schema.HEAD, kept := _dated_name(settings.folder()))
+                say(f"What the database held is kept in {kept}")
+            copying.replace_all(source, target)
+
+
+def preview(settings: Settings, file: Path) -> str:
+    """What restoring this backup would take away."""
+    with opened(file, Path(tempfile.gettempdir())) as backup:
+        try:
+            own = schema.open_existing(settings.database(create=False))
+        except NotFoundError:
+            return "There is no database yet, so nothing would be lost."
+        with closing(own):
+            schema.migrate(own)
+            with backup.snapshot() as source, own.snapshot() as target:
+                return _loss(target, source)
+
+
+@contextmanager
+def opened(file: Path, work_in: Path) -> Iterator[Database]:
+    """A checked copy of a backup, with today's schema. The backup itself is never changed."""
     if Path(f"{file}-wal").exists():
         raise InvalidError(
             f"{file} is a working database, whose newest records are in {file.name}-wal. "
             "Run `orelight backup` on it, and restore that file."
         )
-    with _scratch(settings.folder()) as copy:
+    with scratch(work_in) as copy:
         shutil.copyfile(file, copy)
-        intact = _is_intact(copy)
+        intact = is_intact(copy)
         with closing(Database(copy)) as backup:
             if faults := _faults(backup) or ["its checksum is wrong"] * (not intact):
-                raise InvalidError(f"{file} is damaged, or is not an Orelight backup: {faults[0]}")
+                raise InvalidError(
+                    f"{file} is damaged, or is not an Orelight backup: {faults[0]}",
+                    "backup_damaged",
+                )
             schema.migrate(backup, for_service=False)
-            with closing(Database(settings.database())) as database:
-                _fill(database, backup, replace)
+            yield backup
 
 
-def _fill(database: Database, backup: Database, replace: bool) -> None:
-    schema.migrate(database)
-    with backup.snapshot() as source, database.write() as target:
-        copying.shut_out_others(target)
-        if not replace and copying.holds_data(target):
-            raise ConflictError(
-                "The database already holds data, so nothing was restored. Restore into "
-                "an empty one, or back this one up and then pass --replace."
-            )
-        copying.replace_all(source, target)
+def _write(source: Connection, version: str, file: Path) -> None:
+    with scratch(file.parent) as draft:
+        with closing(Database(draft)) as copy:
+            schema.migrate(copy, for_service=False, to=version)
+            with copy.write() as target:
+                copying.replace_all(source, target)
+        seal(draft)
+        _refuse_existing(file)
+        draft.replace(file)
+
+
+def _loss(own: Connection, backup: Connection) -> str:
+    counts = {noun: copying.count_missing(own, backup, t) for t, noun in _WORTH_COUNTING.items()}
+    lost = [f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items() if n]
+    if not lost:
+        return "The backup has every measurement, assay and model that the database has."
+    return f"Replacing the database loses what the backup lacks: {', '.join(lost)}."
+
+
+def _dated_name(folder: Path) -> Path:
+    stem = f"before-restore-{datetime.now():%Y%m%d-%H%M%S}"
+    files = (folder / f"{stem}{f'-{n}' * (n > 1)}.backup" for n in count(1))
+    return next(file for file in files if not file.exists())
 
 
 def _refuse_existing(file: Path) -> None:
     if file.exists():
-        raise ConflictError(f"{file} already exists. Choose another name.")
+        raise ConflictError(f"{file} already exists. Choose another name.", "file_exists")
 
 
 def _faults(backup: Database) -> list[str]:
@@ -76,35 +130,3 @@ def _faults(backup: Database) -> list[str]:
             return schema.damage(connection) if schema.version(connection) else ["it has no tables"]
     except UnavailableError as error:
         return [str(getattr(error.__cause__, "orig", error))]
-
-
-def _seal(path: Path) -> None:
-    checksum = _checksum(path)
-    with path.open("r+b") as file:
-        file.seek(_CHECKSUM_AT)
-        file.write(checksum)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def _is_intact(path: Path) -> bool:
-    """A plain copy of a closed database has no checksum, and gets only SQLite's checks."""
-    with path.open("rb") as file:
-        file.seek(_CHECKSUM_AT)
-        recorded = file.read(len(_NO_CHECKSUM))
-    return recorded == _NO_CHECKSUM or recorded == _checksum(path)
-
-
-def _checksum(path: Path) -> bytes:
-    crc = 0
-    with path.open("rb") as file:
-        file.seek(_HEADER_BYTES)
-        while block := file.read(2**20):
-            crc = zlib.crc32(block, crc)
-    return crc.to_bytes(len(_NO_CHECKSUM))
-
-
-@contextmanager
-def _scratch(beside: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=beside, prefix=".orelight-") as folder:
-        yield Path(folder).absolute() / "backup.db"

@@ -6,16 +6,18 @@ from contextlib import closing, contextmanager
 from app.settings import Settings
 from app.site import Site
 from app.store import schema
-from app.workspace import campaigns
+from app.workspace import backup_file, campaigns
 
 
 @contextmanager
-def open_site(settings: Settings, *, only_reads: bool = False) -> Iterator[Site]:
+def open_site(settings: Settings, *, create: bool = True) -> Iterator[Site]:
     """Migrate the database and, at the first start, create the two standing campaigns.
 
-    A caller that `only_reads` is refused where there is no database, and nothing is created.
+    With `create=False`, a place that holds no database is refused, and nothing is made there.
     """
-    if only_reads:
+    if create:
+        backup_file.sweep(settings.folder(create=False))
+    else:
         schema.open_existing(settings.database(create=False)).close()
     site = Site(settings)
     with closing(site.database):

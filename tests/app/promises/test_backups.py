@@ -1,23 +1,37 @@
 """Backups restore."""
 
+import re
 import sqlite3
 import stat
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
-from app.errors import ConflictError, InvalidError
+from app.errors import InvalidError, OrelightError
 from app.store import schema, tables
-from app.workspace import backups
+from app.workspace import backup_file, backups
 from app.workspace.opening import open_site
 from tests.app.promises.stock import count, everything, ok, scan_upload, sonar, spectrum
 from tests.app.service import environment, orelight, run_job, serving, settings_of
+from tests.released import frozen
+
+
+@contextmanager
+def refusal(code, match=None):
+    with pytest.raises(OrelightError, match=match) as raised:
+        yield raised
+    assert raised.value.code == code
+
+
+def run_python(env, script, *arguments):
+    return subprocess.run([sys.executable, "-c", script, *arguments], env=env, capture_output=True)
 
 
 def back_up(env, file):
-    with open_site(settings_of(env)) as site:
-        backups.back_up(site, file)
+    backups.back_up(settings_of(env), file)
     return file
 
 
@@ -77,15 +91,87 @@ def test_nothing_is_overwritten_unasked(laptop, api, env, tmp_path):
     file, rows = laptop
     ok(api.post("/api/v1/sonar", json=sonar()))
     own = everything(env)
-    with pytest.raises(ConflictError, match="--replace"):
+    with refusal("database_not_empty", match="lacks: 1 measurement"):
         restore(env, file)
+    assert "lacks: 1 measurement" in backups.preview(settings_of(env), file)
     assert everything(env) == own
     (taken := tmp_path / "taken").write_text("mine")
-    with pytest.raises(ConflictError, match="already exists"):
+    with refusal("file_exists"):
         back_up(env, taken)
     assert taken.read_text() == "mine"
-    assert orelight(env, "restore", file, "--replace").returncode == 0
+
+    said = orelight(env, "restore", file, "--replace", check=True).stdout
     assert everything(env) == rows
+    (kept,) = (tmp_path / "data").glob("before-restore-*.backup")
+    assert "lacks: 1 measurement" in said and str(kept) in said
+    restore(env, kept, replace=True)
+    assert everything(env) == own
+
+
+def test_reading_where_there_is_no_database_creates_nothing(laptop, env, tmp_path):
+    place = env.get("ORELIGHT_DATABASE_URL", str(tmp_path / "data"))
+    with refusal("no_database", match=re.escape(place)):
+        back_up(env, tmp_path / "site.backup")
+    with refusal("no_database"), open_site(settings_of(env), create=False):
+        pass
+    assert "nothing would be lost" in backups.preview(settings_of(env), laptop[0])
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_naming_an_empty_postgres_database_shows_no_password(postgres, tmp_path):
+    url = postgres.new_database().replace("orelight@", "orelight:secret@") + "?password=secret"
+    with refusal("no_database") as raised:
+        back_up(environment(tmp_path, url), tmp_path / "site.backup")
+    assert "secret" not in str(raised.value)
+
+
+def test_a_database_on_a_full_disk_can_be_read_for_a_backup(laptop, sqlite_env, tmp_path):
+    """No file may grow while the database is opened and read. The backup's own disk has room."""
+    restore(sqlite_env, laptop[0])
+    script = """if True:
+        import resource
+        from app.cli.main import main
+        from app.workspace import backups
+        was, write = resource.getrlimit(resource.RLIMIT_FSIZE), backups._write
+        def with_room(*arguments):
+            resource.setrlimit(resource.RLIMIT_FSIZE, was)
+            write(*arguments)
+        backups._write = with_room
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, was[1]))
+        main()"""
+    run_python(sqlite_env, script, "backup", file := tmp_path / "rescue.backup").check_returncode()
+    restore(copy := environment(tmp_path / "copy"), file)
+    assert everything(copy) == laptop[1]
+
+
+def test_what_a_kill_leaves_is_in_sight_and_is_cleared_away(laptop, sqlite_env, tmp_path):
+    script = """if True:
+        import os
+        from app.cli.main import main
+        from app.store import copying
+        copying.load = lambda *_: os._exit(9)
+        main()"""
+    restore(sqlite_env, laptop[0])
+    (stick := tmp_path / "stick").mkdir()
+    for command in (("backup", stick / "a"), ("restore", laptop[0], "--replace")):
+        assert run_python(sqlite_env, script, *command).returncode == 9
+    left = {path.parent.parent.name for path in tmp_path.glob("*/orelight-unfinished-*/backup.db")}
+    assert left == {"stick", "data"}
+    (stick / ".orelight-a1b2c3d4").mkdir()  # As 0.1.0 left it.
+    (stick / ".orelight-a1b2c3d4" / "backup.db").touch()
+
+    with backup_file.scratch(stick) as in_use:
+        back_up(sqlite_env, stick / "b")
+        assert in_use.parent.exists()
+    assert list(stick.iterdir()) == [stick / "b"]
+    with open_site(settings_of(sqlite_env)):
+        assert not list(tmp_path.glob("data/orelight-unfinished-*"))
+    assert everything(sqlite_env) == laptop[1]
+
+
+def test_a_nul_in_stored_text_does_not_keep_a_backup_out_of_postgres(postgres, tmp_path):
+    restore(env := environment(tmp_path, postgres.new_database()), frozen.backup_in(tmp_path))
+    assert any("LE\ufffdNS" in (row.notes or "") for row in everything(env)["signals"])
 
 
 def test_a_server_goes_on_through_a_restore(laptop, api, env):
@@ -127,7 +213,7 @@ def test_a_damaged_backup_is_refused_and_changes_nothing(spoil, laptop, sqlite_e
     file, rows = laptop
     restore(sqlite_env, file)
     (bad := tmp_path / "bad.backup").write_bytes(spoil(file.read_bytes(), rows))
-    with pytest.raises(InvalidError, match=r"bad\.backup is damaged"):
+    with refusal("backup_damaged", match=r"bad\.backup"):
         restore(sqlite_env, bad, replace=True)
     assert everything(sqlite_env) == rows
 
@@ -136,7 +222,7 @@ def test_a_backup_from_a_newer_release_is_refused(laptop, sqlite_env, tmp_path):
     (newer := tmp_path / "newer").write_bytes(laptop[0].read_bytes())
     with closing(sqlite3.connect(newer)) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(ConflictError, match=f"newer release.*{schema.HEAD}"):
+    with refusal("newer_database", match=schema.HEAD):
         restore(sqlite_env, newer)
 
 
