@@ -8,7 +8,8 @@ JSON_BYTES = 2 * MB
 BATCH_BYTES = 128 * MB
 UPLOAD_BYTES = 256 * MB
 BYTES_AT_ONCE = 320 * MB
-"""Of all large bodies together. One that doesn't fit waits its turn; it is not refused."""
+"""Of all large bodies together, and again of what they grow to while they are worked on.
+One that doesn't fit waits its turn; it is not refused."""
 STALL_S = 30
 UPLOAD_FILES = 5_000
 BATCH_ROWS = 50_000

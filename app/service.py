@@ -44,6 +44,7 @@ class _Service(FastAPI):
         if self.openapi_schema is None:
             document = super().openapi()
             document["security"] = [{"key": []}]
+            document["components"]["schemas"] |= problems.SCHEMAS
             document["components"]["securitySchemes"] = {
                 "key": {"type": "http", "scheme": "bearer"}
             }

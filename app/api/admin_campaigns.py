@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Query, UploadFile
 
 from app.api.forms import only_in_the_url
+from app.api.intake import UPLOAD, takes
 from app.api.routing import Caller, TheSite, new_router
 from app.calibration import assays, comparing
 from app.domain.campaign import Campaign, CampaignSettings, NewCampaign
@@ -34,6 +35,7 @@ def configure_campaign(
 
 
 @router.put("/campaigns/{name}/panel")
+@takes(UPLOAD)
 def set_panel_certificate(site: TheSite, caller: Caller, name: str, file: UploadFile) -> Campaign:
     """Read the white panel's certificate from a table of wavelength and reflectance."""
     points = read_certificate(printable(file.filename or "certificate"), file.file.read())
@@ -59,6 +61,7 @@ def compare_model(site: TheSite, name: str, model: str) -> comparing.Comparison:
 
 
 @router.post("/campaigns/{name}/assays", dependencies=[only_in_the_url(assays.AssayOptions)])
+@takes(UPLOAD)
 def import_assays(
     site: TheSite,
     caller: Caller,

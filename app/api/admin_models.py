@@ -7,6 +7,7 @@ from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
+from app.api.intake import UPLOAD, takes
 from app.api.routing import Caller, TheSite, TheWorker, new_router
 from app.calibration import registry, rescoring, training
 from app.domain.campaign import DEFAULT_CAMPAIGN
@@ -40,6 +41,7 @@ class ModelReport(StoredModel):
     status_code=201,
     openapi_extra={"requestBody": {"required": True, "content": _MODEL_FILE}},
 )
+@takes(UPLOAD)
 async def upload_model(
     site: TheSite, caller: Caller, request: Request, name: Name | None = None
 ) -> StoredModel:

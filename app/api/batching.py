@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
+from app.errors import UnavailableError
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -14,6 +16,7 @@ class Batcher(Generic[T, R]):
     """No request waits for company: alone, it is a batch of one.
 
     A batch runs in a thread, unless `is_brief` says that it is not worth the hand-over.
+    If `work` raises, it must have changed nothing: the items are then tried again apart.
     """
 
     def __init__(
@@ -53,4 +56,8 @@ class Batcher(Generic[T, R]):
                 return self._work(items)
             return await asyncio.get_running_loop().run_in_executor(None, self._work, items)
         except Exception as error:
-            return [error] * len(items)
+            # An outage is no item's fault, and a commit that it cut short may have been stored.
+            if len(items) == 1 or isinstance(error, UnavailableError):
+                return [error] * len(items)
+        half = len(items) // 2
+        return [*await self._answer(items[:half]), *await self._answer(items[half:])]

@@ -1,150 +1,123 @@
-"""Bodies full of numbers, read straight into arrays."""
+"""Bodies full of numbers. A row's rule is declared once, for a single body and for a batch."""
 
-import io
-from typing import Annotated, Any, Self, TypeVar
+import math
+import struct
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-import simdjson
-from numpy.lib import format as npy
-from numpy.typing import NDArray
-from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
+from pydantic import AfterValidator, Field, GetCoreSchemaHandler, field_validator, model_validator
+from pydantic_core import CoreSchema, core_schema
 
 from app import limits
+from app.api.arrays import check_shape
 from app.domain.campaign import CampaignName
 from app.domain.measurement import Float32s
 from app.domain.sample import SampleDetails
-from app.domain.values import Name, Value, checked
-from app.errors import InvalidError, TooLargeError
+from app.domain.values import Name, Value
 from drivers.scan import Floats
 from models.grid import grid_fault
 from models.model import SONAR_BANDS
 
-NPY = "application/x-npy"
 _LARGEST = 1e30
 
-V = TypeVar("V", bound=Value)
 
+@dataclass(frozen=True)
+class Row:
+    """A flat list of numbers. As an annotation, pydantic checks it and gives its schema."""
 
-def parse_json(kind: type[V], body: bytes) -> V:
-    # Checked first, because the parser's memory grows with the count of values.
-    if len(body) > limits.BATCH_VALUES and body.count(b",") > limits.BATCH_VALUES:
-        raise _too_many_values()
-    try:
-        document = simdjson.Parser().parse(body)
-    except (ValueError, RuntimeError) as error:
-        if b"NaN" in body or b"Infinity" in body:
-            raise InvalidError("NaN and Infinity are not JSON. Send null for a gap.") from None
-        raise InvalidError(f"The body is not valid JSON: {error}") from None
-    if not isinstance(document, simdjson.Object):
-        raise InvalidError("The body must be a JSON object.")
-    if len(document) > len(kind.model_fields):
-        raise InvalidError(
-            f"The body has too many fields. It takes {', '.join(kind.model_fields)}."
+    shortest: int
+    longest: int
+    lowest: float = -_LARGEST
+    gaps: bool = False
+
+    def schema(self) -> CoreSchema:
+        number = core_schema.float_schema(strict=True, ge=self.lowest, le=_LARGEST)
+        return core_schema.list_schema(
+            core_schema.nullable_schema(number) if self.gaps else number,
+            min_length=self.shortest,
+            max_length=self.longest,
+            fail_fast=True,
         )
-    try:
-        return checked(kind, {name: document[name] for name in document})
-    except KeyError:
-        raise InvalidError("A field's name holds a NUL character.") from None
+
+    def __get_pydantic_core_schema__(self, _: Any, __: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(_as_array, self.schema())
 
 
-def parse_npy(body: bytes) -> Float32s:
-    """The header is checked against the body before any memory is taken."""
-    file = io.BytesIO(body)
-    try:
-        old = npy.read_magic(file) == (1, 0)
-        shape, by_column, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(
-            file
+@dataclass(frozen=True)
+class Rows:
+    """The same rule for a whole batch, which arrives as arrays and is checked all at once."""
+
+    row: Row
+
+    def __get_pydantic_core_schema__(self, _: Any, __: GetCoreSchemaHandler) -> CoreSchema:
+        schema = core_schema.list_schema(
+            self.row.schema(), min_length=1, max_length=limits.BATCH_ROWS
         )
-        if len(shape) != 2 or dtype.kind not in "fiu" or min(shape) < 1:
-            raise ValueError(f"expected rows and columns of numbers, not {shape} of {dtype}")
-        _check_shape(*shape)
-        flat = np.frombuffer(body, dtype, offset=file.tell())
-        return _float32s(flat.reshape(shape, order="F" if by_column else "C"))
-    except TooLargeError:
-        raise
-    except Exception as error:  # NumPy's header parser raises many kinds.
-        raise InvalidError(f"The body is not a usable .npy array: {error}") from None
+        return core_schema.no_info_plain_validator_function(
+            self._checked, json_schema_input_schema=schema
+        )
+
+    def _checked(self, given: Any) -> Float32s:
+        """As float32, as they would be stored, so that a batch and a post get the same grade."""
+        if not (isinstance(given, np.ndarray) and given.ndim == 2):
+            _check_rectangle(given)
+        with np.errstate(over="ignore"):
+            rows = np.asarray(given, np.float32)
+        rule, bands = self.row, rows.shape[1]
+        if not rule.shortest <= bands <= rule.longest:
+            lengths = " to ".join(f"{each:,}" for each in sorted({rule.shortest, rule.longest}))
+            raise ValueError(f"must have rows of {lengths} values, not {bands:,}")
+        # fmin and fmax pass over gaps, where min gives NaN, which fails any comparison.
+        least = np.fmin.reduce(rows, None) if rule.gaps else rows.min()
+        if math.isnan(least) and not rule.gaps:
+            raise ValueError("must have no gaps")
+        if least < rule.lowest or np.fmax.reduce(rows, None) > _LARGEST:
+            raise ValueError(f"must hold finite numbers from {rule.lowest:g} to {_LARGEST:g}")
+        return rows
 
 
-def _vector(given: Any) -> Floats:
-    if not isinstance(given, simdjson.Array) or not len(given):
-        raise ValueError("must be a list of numbers, and not an empty one")
-    _check_shape(1, len(given))
+def _check_rectangle(rows: Any) -> None:
+    if not isinstance(rows, list):
+        raise ValueError("must be a list of rows, and not an empty one")
+    for number, row in enumerate(rows):
+        if not isinstance(row, np.ndarray):
+            raise ValueError(f"row {number} must be a flat list of numbers")
+        if len(row) != len(rows[0]):
+            raise ValueError(f"row {number} has {len(row)} values, but row 0 has {len(rows[0])}")
+    check_shape(len(rows), len(rows[0]))
+
+
+def _as_array(values: list[float | None]) -> Floats:
     try:
-        values = np.frombuffer(given.as_buffer(of_type="d"))
-    except TypeError:
-        if not all(each is None or type(each) in (int, float) for each in given):
-            raise ValueError("must hold only numbers, and null for a gap") from None
-        return np.array(given.as_list(), np.float64)
-    # `as_buffer` flattens whatever is nested.
-    if len(values) != len(given) or isinstance(given[0], simdjson.Array):
-        raise ValueError("must be a flat list of numbers")
-    return values
+        return np.frombuffer(struct.pack(f"{len(values)}d", *values))  # A third of NumPy's time.
+    except struct.error:
+        return np.array(values, np.float64)  # A gap becomes NaN.
 
 
-def _grid(given: Any) -> Floats:
-    wavelengths_nm = _vector(given)
+def _rising(wavelengths_nm: Floats) -> Floats:
     if fault := grid_fault(wavelengths_nm):
         raise ValueError(fault)
     return wavelengths_nm
 
 
-def _row(given: Any) -> Float32s:
-    return _float32s(_vector(given)[None])
+_SPECTRUM = Row(1, limits.BANDS, gaps=True)
+_RETURN = Row(SONAR_BANDS, SONAR_BANDS, lowest=0)
+_Grid = Annotated[Any, Row(2, limits.BANDS), AfterValidator(_rising)]
 
 
-def _rows(given: Any) -> Float32s:
-    if not isinstance(given, simdjson.Array) or not len(given):
-        raise ValueError("must be a list of rows, and not an empty one")
-    _check_shape(len(given), 1)
-    rows = [_vector(row) for row in given]
-    for number, row in enumerate(rows):
-        if len(row) != len(rows[0]):
-            raise ValueError(f"row {number} has {len(row)} values, but row 0 has {len(rows[0])}")
-    return _float32s(np.array(rows))
-
-
-def _float32s(values: NDArray[Any]) -> Float32s:
-    """Scored as they are stored, so that a re-score gives the same grade."""
-    with np.errstate(over="ignore"):
-        values = values.astype(np.float32, copy=False)
-        # The sum of squares clears ordinary rows in a fraction of the time.
-        if not np.isfinite(np.vdot(values, values)) and (np.abs(values) > _LARGEST).any():
-            raise ValueError("holds a value that is infinite, or too large to be a measurement")
-    return values
-
-
-def _check_shape(rows: int, bands: int) -> None:
-    if rows > limits.BATCH_ROWS:
-        raise TooLargeError(f"{rows:,} rows are more than the limit of {limits.BATCH_ROWS:,}.")
-    if bands > limits.BANDS:
-        raise TooLargeError(f"{bands:,} bands are more than the limit of {limits.BANDS:,}.")
-    if rows * bands > limits.BATCH_VALUES:
-        raise _too_many_values()
-
-
-def _too_many_values() -> TooLargeError:
-    return TooLargeError(f"A batch holds at most {limits.BATCH_VALUES:,} values. Send it in parts.")
-
-
-def _list_of(items: dict[str, Any], least: int, most: int) -> dict[str, Any]:
-    return {"type": "array", "items": items, "minItems": least, "maxItems": most}
-
-
-_NUMBER = {"type": "number"}
-_SPECTRUM = _list_of({"type": ["number", "null"]}, 1, limits.BANDS)
-_RETURN = _list_of(_NUMBER, SONAR_BANDS, SONAR_BANDS)
-_ONE, _MANY = PlainValidator(_row), PlainValidator(_rows)
-Grid = Annotated[Any, PlainValidator(_grid), WithJsonSchema(_list_of(_NUMBER, 2, limits.BANDS))]
+class Batch(Value):
+    rows_field: ClassVar[str]
+    """The field that a .npy body stands for."""
 
 
 class _OnGrid(Value):
-    wavelengths_nm: Grid | None = Field(None, description="Rising; by default the model's own")
+    wavelengths_nm: _Grid | None = Field(None, description="Rising; by default the model's own")
 
-    def _check_lengths(self, rows: Float32s) -> Self:
-        if self.wavelengths_nm is not None and len(self.wavelengths_nm) != rows.shape[1]:
+    def _check_length(self, bands: int) -> Self:
+        if self.wavelengths_nm is not None and len(self.wavelengths_nm) != bands:
             raise ValueError(
-                f"There are {len(self.wavelengths_nm)} wavelengths but {rows.shape[1]} values; "
+                f"There are {len(self.wavelengths_nm)} wavelengths but {bands} values; "
                 "the lengths must match."
             )
         return self
@@ -153,30 +126,40 @@ class _OnGrid(Value):
 class SpectrumBody(_OnGrid, SampleDetails):
     campaign: CampaignName | None = None
     sample_id: Name
-    reflectance: Annotated[Any, _ONE, WithJsonSchema(_SPECTRUM)] = Field(
+    reflectance: Annotated[Any, _SPECTRUM] = Field(
         description="Fractions, not percent; null marks a gap"
     )
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        if np.isnan(self.reflectance).all():
+        if all(map(math.isnan, self.reflectance)):
             raise ValueError("The reflectance is nothing but gaps.")
-        return self._check_lengths(self.reflectance)
+        return self._check_length(len(self.reflectance))
 
 
-class SpectraBody(_OnGrid):
-    spectra: Annotated[Any, _MANY, WithJsonSchema(_list_of(_SPECTRUM, 1, limits.BATCH_ROWS))]
+class SpectraBody(_OnGrid, Batch):
+    rows_field = "spectra"
+    spectra: Annotated[Any, Rows(_SPECTRUM)]
+
+    @field_validator("wavelengths_nm", mode="before")
+    @classmethod
+    def _as_list(cls, given: Any) -> Any:
+        """A batch's flat lists come as arrays, and one grid is quickly checked as a list."""
+        if isinstance(given, list):
+            raise ValueError("must be a flat list of numbers")
+        return given.tolist() if isinstance(given, np.ndarray) else given
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        return self._check_lengths(self.spectra)
+        return self._check_length(self.spectra.shape[1])
 
 
 class SonarBody(SampleDetails):
     campaign: CampaignName | None = None
     sample_id: Name | None = None
-    energies: Annotated[Any, _ONE, WithJsonSchema(_RETURN)]
+    energies: Annotated[Any, _RETURN]
 
 
-class ReturnsBody(Value):
-    returns: Annotated[Any, _MANY, WithJsonSchema(_list_of(_RETURN, 1, limits.BATCH_ROWS))]
+class ReturnsBody(Batch):
+    rows_field = "returns"
+    returns: Annotated[Any, Rows(_RETURN)]

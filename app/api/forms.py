@@ -12,8 +12,10 @@ def only_in_the_url(options: type[Value]) -> Any:
     """Ignored in the form, `campaign` would misplace files and `dry_run` would store them."""
 
     async def check(request: Request) -> None:
-        for name in options.model_fields.keys() & (await request.form()).keys():
-            if name not in request.query_params:
-                raise InvalidError(f"Send {name} in the URL, as ?{name}=..., not in the form.")
+        form = await request.form()
+        for name in options.model_fields.keys() & form.keys():
+            if form[name] != request.query_params.get(name):
+                remedy = f"Send {name} in the URL, as ?{name}=..., not in the form."
+                raise InvalidError(remedy, "option_in_form")
 
     return Depends(check)

@@ -3,19 +3,16 @@
 The role follows from the path alone, so a new route is closed unless it is listed as public.
 """
 
-import gc
 import logging
 import secrets
 from urllib.parse import quote
 
-from starlette.exceptions import HTTPException
 from starlette.requests import cookie_parser
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app import limits
+from app.api import intake, problems
 from app.api.access import COOKIE, Access
-from app.api.intake import Room, body_limit, impatient, share_of, too_large
 from app.api.problems import problem
 from app.keys import Role
 
@@ -24,7 +21,6 @@ log = logging.getLogger(__name__)
 _PUBLIC = frozenset({"/healthz", "/signin", "/docs", "/openapi.json"})
 _ADMIN = ("/api/v1/admin/", "/admin/")
 _NOT_PAGES = ("/api/", "/metrics", "/readyz")
-_HUGE_BYTES = 16 * limits.MB
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 _HEADERS = [
     (
@@ -52,29 +48,22 @@ def is_page(scope: Scope) -> bool:
 def wrong_key(access: Access, scope: Scope) -> Response:
     address = (scope.get("client") or ("",))[0]
     if access.note_wrong_key(address):
-        return problem(429, "Too many wrong keys. Wait a minute.", {"Retry-After": "60"})
+        return problem(
+            429, "Too many wrong keys. Wait a minute.", "too_many_wrong_keys", {"Retry-After": "60"}
+        )
     log.warning("A wrong key was offered", extra={"fields": {"address": address}})
-    return problem(401, "That key is wrong. `orelight key` prints it.", _CHALLENGE)
+    return problem(401, "That key is wrong. `orelight key` prints it.", "wrong_key", _CHALLENGE)
 
 
 class Gate:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
-        self._room = Room()
+        self._intake = intake.Intake()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         headers, path = dict(scope["headers"]), scope["path"]
-        limit, received = body_limit(path, keyless=path in _PUBLIC), 0
-
-        async def limited() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > limit:
-                raise HTTPException(413, too_large(limit))
-            return message
 
         async def secured(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -82,20 +71,15 @@ class Gate:
                 message["headers"] = [*message.get("headers", ()), *added]
             await send(message)
 
-        declared = int(headers.get(b"content-length", 0))
         refusal = self._refuse_caller(scope, headers)
-        if refusal is None and declared > limit:
-            refusal = problem(413, too_large(limit))
         if refusal is None and ("\0" in path or b"%00" in scope["query_string"]):
-            refusal = problem(400, "The address holds a NUL character.")
-        size = limit if b"transfer-encoding" in headers else declared
-        if refusal or not scope["state"]["role"] or not (share := share_of(size, limit)):
-            return await (refusal or self._app)(scope, limited, secured)
-        async with self._room.holding(share):
-            await self._app(scope, impatient(limited), secured)
-            if received > _HUGE_BYTES:
-                gc.collect()  # A refusal's traceback is a cycle, and it holds the parsed body.
-        return None
+            refusal = problem(400, "The address holds a NUL character.", "bad_address")
+        usual = intake.KEYLESS if path in _PUBLIC else intake.JSON
+        declared_bytes = int(headers.get(b"content-length", 0))
+        if path in _PUBLIC and declared_bytes > usual.most_bytes:
+            refusal = problems.refusal(intake.too_large(usual))
+        with intake.Body(self._intake, scope, receive, declared_bytes, usual) as body:
+            return await (refusal or self._app)(scope, body.receive, secured)
 
     def _refuse_caller(self, scope: Scope, headers: dict[bytes, bytes]) -> Response | None:
         needed, state = role_needed(scope["path"]), scope.setdefault("state", {})
@@ -118,10 +102,16 @@ class Gate:
                 back = quote(scope["path"] + (f"?{query}" if query else ""), safe="")
                 return RedirectResponse(f"/signin?next={back}", 303)
             if state["role"]:
-                return problem(403, "This needs the admin key: `orelight key --admin` prints it.")
-            return problem(401, "Send a key as `Authorization: Bearer KEY`.", _CHALLENGE)
+                return problem(
+                    403,
+                    "This needs the admin key: `orelight key --admin` prints it.",
+                    "needs_admin",
+                )
+            return problem(401, "Send a key as `Authorization: Bearer KEY`.", "no_key", _CHALLENGE)
         if state["csrf"] and scope["method"] not in ("GET", "HEAD"):
             token = headers.get(b"x-csrf-token", b"")
             if not secrets.compare_digest(token, state["csrf"].encode()):
-                return problem(403, "The page's CSRF token is missing or old. Reload the page.")
+                return problem(
+                    403, "This page is out of date. Reload it and try again.", "page_expired"
+                )
         return None

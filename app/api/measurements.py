@@ -11,6 +11,7 @@ from starlette.background import BackgroundTask
 
 from app import limits
 from app.api.forms import only_in_the_url
+from app.api.intake import UPLOAD, takes
 from app.api.routing import Caller, TheSite, new_router
 from app.domain.campaign import DEFAULT_CAMPAIGN, CampaignName
 from app.domain.filters import Filters
@@ -37,6 +38,7 @@ _DOWNLOADS: dict[exports.Format, tuple[str, str]] = {
 
 class Import(Grouping):
     campaign: CampaignName = DEFAULT_CAMPAIGN
+    from_folder: bool = Field(False, description="Pass over a note or photograph even if alone")
 
 
 class Paging(Filters):
@@ -49,11 +51,14 @@ class Export(Filters):
 
 
 @router.post("/imports", dependencies=[only_in_the_url(Import)])
+@takes(UPLOAD)
 def import_files(
     site: TheSite, caller: Caller, files: list[UploadFile], order: Annotated[Import, Query()]
 ) -> importing.ImportReport:
     """Store and score instrument files and tables. A bad file is reported; the rest load."""
-    offers = offers_of((file.filename or "unnamed", file.file) for file in files)
+    offers = offers_of(
+        [(each.filename or "unnamed", each.file) for each in files], order.from_folder
+    )
     grouping = Grouping(group_by=order.group_by, repeats=order.repeats)
     return importing.import_files(site, order.campaign, offers, grouping, caller)
 

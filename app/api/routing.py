@@ -1,43 +1,93 @@
-"""What all routes share: how a body is read, retries, and the running service's parts."""
+"""What all routes share: how a request is read, retries, and the running service's parts."""
 
+import io
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
-import orjson
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.routing import APIRoute
+from fastapi.dependencies.models import Dependant
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.params import Cookie, Header, Path
+from fastapi.routing import APIRoute, iter_route_contexts
 
 from app.acquisition.station import Station
 from app.api import idempotency, problems
+from app.api.arrays import read_json
+from app.domain.faults import Fault, FieldsError
 from app.jobs.worker import Worker
 from app.keys import Role
 from app.site import Site
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+_ELSEWHERE = (Path, Header, Cookie)
 
 
-class _StrictJsonRequest(Request):
+class _ApiRequest(Request):
+    async def body(self) -> bytes:
+        """Starlette's own holds a body twice while it joins the parts."""
+        if not hasattr(self, "_body"):
+            whole = io.BytesIO()
+            async for part in self.stream():
+                whole.write(part)
+            self._body = whole.getvalue()
+        return self._body
+
     async def json(self) -> Any:
-        """Unlike the standard parser, this refuses NaN, broken text and endless nesting."""
-        return orjson.loads(await self.body())
+        return read_json(await self.body())
+
+
+class Served:
+    """What a route takes in one application, which may add dependencies to the route's own."""
+
+    dependencies: list[Dependant]
+    query_names: frozenset[str]
+
+    def __init__(self, route: APIRoute) -> None:
+        self._route, self._is_known = route, False
+
+    def look_up(self, request: Request) -> None:
+        if not self._is_known:
+            routes = iter_route_contexts(request.app.routes)
+            found = next(each.dependant for each in routes if each.original_route is self._route)
+            in_query = (
+                p for p in get_flat_params(found) if not isinstance(p.field_info, _ELSEWHERE)
+            )
+            self.query_names = frozenset(each.alias for each in in_query)
+            self.dependencies, self._is_known = found.dependencies, True
 
 
 class Route(APIRoute):
+    """Refuses a query parameter that it doesn't declare, and makes a write safe to retry."""
+
     def get_route_handler(self) -> Handler:
+        served = Served(self)
+        handle = self.handler(served)
+
+        async def checked(plain: Request) -> Response:
+            request = _ApiRequest(plain.scope, plain.receive)
+            served.look_up(request)
+            if request.scope["query_string"]:
+                _refuse_unknown(request, served.query_names)
+            return await handle(request)
+
+        return checked
+
+    def handler(self, served: Served) -> Handler:
         handle = super().get_route_handler()
 
         async def write(request: Request) -> Response:
-            strict = _StrictJsonRequest(request.scope, request.receive)
-            return await idempotency.once(strict, handle)
+            return await idempotency.once(request, handle)
 
         return handle if self.methods == {"GET"} else write
 
 
-class DirectRoute(APIRoute):
-    """A hot route, which takes the bare request. FastAPI still documents it."""
-
-    def get_route_handler(self) -> Handler:
-        return self.endpoint
+def _refuse_unknown(request: Request, known: frozenset[str]) -> None:
+    """Passed over, `?campain=demo` would store into the default campaign."""
+    if unknown := [name for name in request.query_params if name not in known]:
+        takes = ", ".join(sorted(known)) or "none"
+        words = f"is not a parameter of this route, which takes {takes}"
+        faults = [Fault(name[:80], "unknown", words) for name in unknown]
+        raise FieldsError(faults, "unknown_parameter")
 
 
 def new_router(

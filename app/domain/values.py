@@ -1,5 +1,6 @@
-"""Checked values, and how their faults are told."""
+"""Checked values."""
 
+from contextlib import suppress
 from datetime import date
 from typing import Annotated, Literal, TypeVar
 
@@ -13,7 +14,7 @@ from pydantic import (
 )
 
 from app import limits
-from app.errors import InvalidError
+from app.domain.faults import FieldsError, fault_of
 
 NAME_LENGTH = 200
 CopperUnit = Literal["pct", "ppm"]
@@ -27,11 +28,16 @@ Text = Annotated[str, StringConstraints(max_length=2000, pattern=r"^[^\x00]*$")]
 Percent = Annotated[float, Field(ge=0, le=100)]
 Nanometres = Annotated[float, Field(gt=0, le=100_000)]
 Repeats = Annotated[int, Field(ge=1, le=limits.REPEATS)]
-Day = Annotated[
-    str,
-    Field(pattern=r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$", json_schema_extra={"format": "date"}),
-    AfterValidator(lambda text: date.fromisoformat(text).isoformat()),
-]
+
+
+def _day(text: str) -> str:
+    with suppress(ValueError):
+        if date.fromisoformat(text).isoformat() == text:
+            return text
+    raise ValueError("must be a day, written as YYYY-MM-DD")
+
+
+Day = Annotated[str, Field(json_schema_extra={"format": "date"}), AfterValidator(_day)]
 
 
 class Value(BaseModel):
@@ -46,16 +52,5 @@ def checked(kind: type[V], fields: object) -> V:
     try:
         return kind.model_validate(fields)
     except ValidationError as error:
-        raise InvalidError(describe([(e["loc"], e["msg"]) for e in error.errors()])) from None
-
-
-def describe(faults: list[tuple[tuple[int | str, ...], str]]) -> str:
-    """One line for the first few validation faults, each given as (field path, message)."""
-    lines = []
-    for path, message in faults[:5]:
-        field = ".".join(str(part)[:80] for part in path)
-        if message.startswith("String should match pattern '^[^"):
-            message = "holds a character that is not allowed here"
-        message = message.removeprefix("Value error, ")
-        lines.append(f"{field}: {message}" if field else message)
-    return "; ".join(lines)
+        found = error.errors(include_url=False, include_input=False)
+        raise FieldsError([fault_of(each, each["loc"]) for each in found]) from None

@@ -52,13 +52,15 @@ def offers_at(paths: Iterable[Path]) -> Iterator[Offer]:
         yield from offers_at(inside)
 
 
-def offers_of(uploads: Iterable[tuple[str, BinaryIO]]) -> Iterator[Offer]:
-    """Several uploads count as a folder; a single one was chosen on purpose."""
+def offers_of(
+    uploads: Iterable[tuple[str, BinaryIO]], from_folder: bool = False
+) -> Iterator[Offer]:
+    """Several uploads count as a folder; a single one was chosen on purpose, unless it says not."""
     files = list(uploads)
     for name, file in files:
         head = file.read(512)
         file.seek(0)
-        if len(files) == 1 or not is_ignored(name, head):
+        if (len(files) == 1 and not from_folder) or not is_ignored(name, head):
             yield Offer(printable(name), partial(file.read, MAX_FILE_BYTES + 1))
 
 

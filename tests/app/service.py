@@ -39,6 +39,14 @@ def client(url, key=ADMIN_KEY):
     return httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False, verify=False)
 
 
+def problem(reply, status, code):
+    """The problem document, once it is seen to have this status and code."""
+    assert reply.headers["content-type"] == "application/problem+json", reply.text
+    found = reply.json()
+    assert (reply.status_code, found["status"], found["code"]) == (status, status, code), found
+    return found
+
+
 def wait_for(condition, timeout_s=60):
     until_s = time.monotonic() + timeout_s
     while not (found := condition()):

@@ -1,9 +1,14 @@
+import asyncio
 import io
 import json
 
+import httpx
 import numpy as np
 import pytest
+from fastapi import Depends, FastAPI
 
+from app.api import problems, signals
+from app.errors import ConflictError
 from tests.app.api.user import (
     activate,
     as_json,
@@ -15,13 +20,12 @@ from tests.app.api.user import (
     ok,
     post,
     r2,
-    refused,
     rows_of,
     send_files,
     table_bytes,
     upload,
 )
-from tests.app.service import orelight
+from tests.app.service import orelight, problem
 
 
 def predict(api, rows, wavelengths_nm=None, campaign="demo"):
@@ -36,6 +40,10 @@ def send_npy(api, path, array):
     np.save(file, array)
     headers = {"Content-Type": "application/x-npy"}
     return api.post(f"/api/v1/predict/{path}", content=file.getvalue(), headers=headers)
+
+
+def at_fault(reply):
+    return {each["field"]: each["code"] for each in problem(reply, 422, "invalid_fields")["faults"]}
 
 
 def test_new_ore_is_graded_in_demo_and_kept_ungraded_in_default(api, ore):
@@ -65,8 +73,13 @@ def test_a_batch_agrees_with_a_post_in_every_form_and_stores_nothing(sqlite_api,
         again = ok(send_npy(sqlite_api, "copper?campaign=demo", array))
         assert again["copper_pct"] == pytest.approx(answer["copper_pct"], abs=1e-4)
     assert ok(send_npy(sqlite_api, "copper", rows[:2]))["status"] == ["uncalibrated"] * 2
-    for array in (rows[0], np.array([["a"]]), rows[:0], rows[:2, :100], rows[:2] * np.inf):
-        assert refused(send_npy(sqlite_api, "copper?campaign=demo", array))
+    for code, arrays in {
+        "bad_npy": (rows[0], np.array([["a"]]), rows[:0]),
+        "invalid": (rows[:2, :100],),
+        "invalid_fields": (rows[:2] * np.inf, rows[:2] * -np.inf),
+    }.items():
+        for array in arrays:
+            problem(send_npy(sqlite_api, "copper?campaign=demo", array), 422, code)
 
 
 def test_a_spectrum_on_another_grid_is_resampled(sqlite_api, ore):
@@ -82,26 +95,71 @@ def test_a_faulty_spectrum_is_refused_by_name_and_not_stored(sqlite_api, ore):
     grid, row = ore[0], ore[1][0]
     keep = (grid < 700) | (grid > 900)
     faults = {
-        "percent": (row * 100, grid),
-        "out of order": (row[::-1], grid[::-1]),
-        "gap": (np.where(keep, row, np.nan), grid),
-        "no bands between": (row[keep], grid[keep]),
-        "lengths must match": (row[1:], grid),
-        "973": (row[1:], None),
-        "never extrapolated": (row[:500], grid[:500]),
-        "nanometres": (row, grid / 1000),
+        ("invalid", "percent"): (row * 100, grid),
+        ("invalid_fields", "out of order"): (row[::-1], grid[::-1]),
+        ("invalid", "gap"): (np.where(keep, row, np.nan), grid),
+        ("invalid", "no bands between"): (row[keep], grid[keep]),
+        ("invalid_fields", "lengths must match"): (row[1:], grid),
+        ("invalid", "973"): (row[1:], None),
+        ("invalid", "never extrapolated"): (row[:500], grid[:500]),
+        ("invalid", "nanometres"): (row, grid / 1000),
     }
-    for words, (values, wavelengths_nm) in faults.items():
-        assert words in refused(post(sqlite_api, "demo", "A", values, wavelengths_nm))
-        assert words in refused(predict(sqlite_api, values[None], wavelengths_nm))
-    assert "percent" in refused(post(sqlite_api, "default", "A", row * 100, grid))
+    for (code, words), (values, wavelengths_nm) in faults.items():
+        for reply in (
+            post(sqlite_api, "demo", "A", values, wavelengths_nm),
+            predict(sqlite_api, values[None], wavelengths_nm),
+        ):
+            assert words in problem(reply, 422, code)["detail"]
+    problem(post(sqlite_api, "default", "A", row * 100, grid), 422, "invalid")
     for literal in (np.nan, np.inf):
         body = json.dumps({"sample_id": "A", "reflectance": [literal, *row[1:]]})
-        assert "null" in refused(sqlite_api.post("/api/v1/spectra", content=body))
-    assert "sample_id" in refused(post(sqlite_api, "demo", " ", row))
-    assert "wavelength" in refused(post(sqlite_api, "demo", "A", row, wavelength=[1]))
-    assert "nowhere" in refused(post(sqlite_api, "nowhere", "A", row), 404)
+        problem(sqlite_api.post("/api/v1/spectra", content=body), 422, "bad_json")
+    assert at_fault(post(sqlite_api, "demo", " ", row)) == {"sample_id": "too_short"}
+    assert at_fault(post(sqlite_api, "demo", "A", row, wavelength=[1])) == {"wavelength": "unknown"}
+    problem(post(sqlite_api, "nowhere", "A", row), 404, "not_found")
     assert listed(sqlite_api, "demo") == listed(sqlite_api) == []
+
+
+def test_nested_lists_are_never_flattened(sqlite_api, ore):
+    def nestings(flat):
+        a, b, c, *rest = flat
+        return [[a, [], [b, c], *rest], [a, [b], c, *rest], [[each] for each in flat], [flat]]
+
+    grid, row = ore[0].tolist(), ore[1][0].tolist()
+    bodies = [("spectra", {"sample_id": "A", "reflectance": each}) for each in nestings(row)]
+    bodies += [("predict/copper", {"spectra": [row, each]}) for each in nestings(row)]
+    for each in nestings(grid):
+        bodies += [("spectra", {"sample_id": "A", "reflectance": row, "wavelengths_nm": each})]
+        bodies += [("predict/copper", {"spectra": [row], "wavelengths_nm": each})]
+    for each in nestings([0.3] * 60):
+        bodies += [("sonar", {"energies": each}), ("predict/sonar", {"returns": [each]})]
+    for path, body in bodies:
+        assert at_fault(sqlite_api.post(f"/api/v1/{path}?campaign=demo", json=body))
+    assert listed(sqlite_api, "demo") == []
+
+
+def test_a_post_goes_to_the_campaign_meant_or_nowhere(sqlite_api):
+    def send(query, **fields):
+        return sqlite_api.post(f"/api/v1/sonar?{query}", json={"energies": [0.3] * 60, **fields})
+
+    problem(send("campain=demo"), 422, "unknown_parameter")
+    problem(send("campaign=demo", campaign="default"), 422, "two_campaigns")
+    assert at_fault(send("campaign=")) == {"campaign": "too_short"}
+    assert listed(sqlite_api) == listed(sqlite_api, "demo") == []
+    for reply in (send("campaign=demo"), send("campaign=demo", campaign="demo")):
+        assert ok(reply, 201)["campaign"] == "demo"
+
+
+def test_the_hot_routes_run_their_dependencies():
+    def closed(why: str):
+        raise ConflictError("Closed.", why)
+
+    app = FastAPI(dependencies=[Depends(closed)])
+    problems.answer_errors(app)
+    app.include_router(signals.router)
+    caller = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://test")
+    for route in signals.router.routes:
+        problem(asyncio.run(caller.post(f"{route.path}?why=stocktaking")), 409, "stocktaking")
 
 
 def test_noise_and_gaps_in_the_water_bands_are_kept_as_sent(api, ore):
@@ -151,7 +209,9 @@ def test_a_user_trains_and_activates_a_sonar_model(sqlite_api, tmp_path):
 
     silence = ok(send([0] * 60), 201)["result"]
     assert (silence["status"], silence["label"]) == ("out_of_domain", None)
-    assert "60" in refused(send([0.1] * 59))
+    assert at_fault(send([0.1] * 59)) == {"energies": "too_short"}
+    assert at_fault(send([0.1] * 59 + [-0.1])) == {"energies.59": "too_small"}
+    assert at_fault(send_npy(sqlite_api, "sonar", -np.ones((2, 60)))) == {"returns": "invalid"}
 
     metal = np.arange(80) % 2
     peaks = np.exp(-(((np.arange(60) - 20 - 15 * metal[:, None]) / 8) ** 2))

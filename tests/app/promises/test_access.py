@@ -124,7 +124,7 @@ def test_a_cookie_alone_changes_nothing(server):
     for method, path in routes(server):
         if method not in ("GET", "HEAD") and path not in PUBLIC:
             assert call(browser, method, path).status_code == 403, path
-    refused(browser.post("/api/v1/sonar", json=sonar(), headers=csrf_of(other)), 403, "CSRF")
+    refused(browser.post("/api/v1/sonar", json=sonar(), headers=csrf_of(other)), 403, "Reload")
     ok(browser.post("/api/v1/sonar", json=sonar(), headers=csrf_of(browser)))
     forged = {"Cookie": f"{COOKIE}=0{browser.cookies[COOKIE]}"}
     with client(server.base_url, None) as nobody:

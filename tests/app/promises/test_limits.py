@@ -8,7 +8,7 @@ import socket
 import subprocess
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
@@ -18,10 +18,10 @@ from app import limits
 from app.limits import MB
 from drivers.formats import limits as file_limits
 from models import modelfile
-from tests.app.promises.stock import ok, refused, scan_upload, sonar, spectrum
-from tests.app.service import ADMIN_KEY, PROGRAM, client, environment, server_process
+from tests.app.promises.stock import ok, scan_upload, sonar, spectrum
+from tests.app.service import ADMIN_KEY, PROGRAM, client, environment, problem, server_process
 
-RESERVED_CAP_MB, RESIDENT_CAP_MB, CPU_CAP_S = 4096, 1500, 90
+RESERVED_CAP_MB, RESIDENT_CAP_MB, CPU_CAP_S = 4096, 900, 90
 JSON = {"Content-Type": "application/json"}
 NPY = {"Content-Type": "application/x-npy"}
 PREDICT = "/api/v1/predict/copper?campaign=demo"
@@ -39,9 +39,17 @@ def capped_server(tmp_path_factory):
 @pytest.fixture
 def capped(capped_server):
     yield capped_server
-    status = Path(f"/proc/{capped_server.process.pid}/status").read_text()
-    assert int(re.search(r"VmHWM:\s*(\d+)", status)[1]) < RESIDENT_CAP_MB * 1024
+    assert peak_mb(capped_server) < RESIDENT_CAP_MB
     ok(capped_server.post("/api/v1/sonar", json=sonar()))
+
+
+def names(reply, status, code, word):
+    assert word in problem(reply, status, code)["detail"]
+
+
+def peak_mb(api):
+    status = Path(f"/proc/{api.process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
 
 
 def opened(api, path, length):
@@ -87,7 +95,7 @@ def test_a_body_past_its_limit_is_refused_declared_or_chunked(capped, path, limi
     assert named in unread
     chunks = (b"a" * MB for _ in range(limit // MB + 1))
     form = {"Content-Type": "application/x-www-form-urlencoded"}
-    refused(capped.post(path, content=chunks, headers=form), 413, named)
+    names(capped.post(path, content=chunks, headers=form), 413, "too_large", named)
 
 
 def test_endless_headers_are_cut_off(capped):
@@ -103,19 +111,25 @@ def test_endless_headers_are_cut_off(capped):
 
 def test_rows_bands_and_values(capped):
     rows, bands = limits.BATCH_ROWS + 1, limits.BANDS + 1
-    refused(capped.post(PREDICT, json={"spectra": [[0.5]] * rows}), 413, "rows")
-    refused(capped.post(PREDICT, json={"spectra": [[0.5] * bands]}), 413, "bands")
-    refused(capped.post("/api/v1/spectra", json=spectrum(reflectance=[1] * bands)), 413, "bands")
+    names(capped.post(PREDICT, json={"spectra": [[0.5]] * rows}), 413, "too_large", "rows")
+    names(capped.post(PREDICT, json={"spectra": [[0.5] * bands]}), 413, "too_large", "bands")
+    single = capped.post("/api/v1/spectra", json=spectrum(reflectance=[1] * bands))
+    names(single, 422, "invalid_fields", f"{limits.BANDS:,}")
     for shape, word in {(rows, 1): "rows", (1, bands): "bands", (1000, 16_001): "values"}.items():
-        refused(capped.post(PREDICT, content=npy(np.zeros(shape, "u1")), headers=NPY), 413, word)
+        names(
+            capped.post(PREDICT, content=npy(np.zeros(shape, "u1")), headers=NPY),
+            413,
+            "too_large",
+            word,
+        )
     endless = b'{"spectra": [[' + b"0," * (limits.BATCH_BYTES // 2 - 16) + b"0]]}"
-    refused(capped.post(PREDICT, content=endless, headers=JSON), 413, "values")
+    names(capped.post(PREDICT, content=endless, headers=JSON), 413, "too_large", "values")
     assert capped.get(f"/api/v1/measurements?limit={limits.PAGE_ROWS + 1}").status_code == 422
 
 
 def test_too_many_files(capped):
     files = [("files", (f"{number}.sig", b"x")) for number in range(limits.UPLOAD_FILES + 1)]
-    refused(capped.post("/api/v1/imports", files=files), 400, "files", str(limits.UPLOAD_FILES))
+    names(capped.post("/api/v1/imports", files=files), 400, "bad_request", str(limits.UPLOAD_FILES))
 
 
 @pytest.mark.parametrize(
@@ -131,11 +145,9 @@ def test_deep_json(capped, path, field, limit):
         body = f'{{"{field}":'.encode() + b"[" * depth + b"]" * depth + b"}"
         return capped.post(path, content=body, headers=JSON)
 
-    refused(nested(1000), 422, field)
-    for depth in (1100, limit // 2 - 16):
-        answer = nested(depth)
-        refused(answer, 422)
-        assert re.search("depth|deep|recursion", answer.json()["detail"], re.I), answer.text
+    names(nested(1000), 422, "invalid_fields", field)
+    names(nested(1100), 422, "bad_json", "depth")
+    assert nested(limit // 2 - 16).json()["code"] in ("bad_json", "too_large")
 
 
 def test_files_that_unpack_to_far_more(capped):
@@ -143,9 +155,11 @@ def test_files_that_unpack_to_far_more(capped):
     report = ok(capped.post("/api/v1/imports", files={"files": ("bomb.xlsx", workbook)}))
     assert "unpacked" in report["failed"][0]["error"]
     sheet = {"file": ("bomb.xlsx", workbook)}
-    refused(capped.post("/api/v1/admin/campaigns/demo/assays", files=sheet), 422, "unpacked")
+    names(
+        capped.post("/api/v1/admin/campaigns/demo/assays", files=sheet), 422, "bad_file", "unpacked"
+    )
     model = zip_of("model.npy", modelfile.MAX_BYTES // MB + 1)
-    refused(capped.post("/api/v1/admin/models", content=model), 422, "unpacked")
+    names(capped.post("/api/v1/admin/models", content=model), 422, "bad_model_file", "unpacked")
 
 
 def test_many_large_bodies_at_once_take_turns(capped):
@@ -163,7 +177,27 @@ def test_many_large_bodies_at_once_take_turns(capped):
         answers = pool.map(send, range(senders))
         ok(capped.post("/api/v1/spectra", json=spectrum()))
         for answer in answers:
-            refused(answer, 422, ".npy")
+            names(answer, 422, "bad_npy", ".npy")
+
+
+def test_the_largest_json_batch_stays_under_600_mb(capped):
+    row = json.dumps([round(each, 5) for each in spectrum()["reflectance"]], separators=(",", ":"))
+    rows = min(limits.BATCH_VALUES // (row.count(",") + 1), limits.BATCH_BYTES // (len(row) + 2))
+    body = f'{{"spectra":[{",".join([row] * rows)}]}}'
+    Path(f"/proc/{capped.process.pid}/clear_refs").write_text("5")  # Forgets the earlier peak.
+    assert ok(capped.post(PREDICT, content=body, headers=JSON))["status"] == ["ok"] * rows
+    assert peak_mb(capped) < 600
+
+
+def test_slow_small_uploads_hold_up_nobody(sqlite_api):
+    with ExitStack() as stack:
+        for _ in range(3):
+            stack.enter_context(opened(sqlite_api, "/api/v1/admin/models", 40_000)).sendall(b"PK")
+        ok(sqlite_api.get("/healthz"))
+        sent = sqlite_api.post(
+            "/api/v1/imports", files=scan_upload("a"), timeout=limits.STALL_S / 2
+        )
+        assert ok(sent)["imported"] == 1
 
 
 def test_a_sender_that_stalls_gives_up_its_turn(sqlite_api, monkeypatch):

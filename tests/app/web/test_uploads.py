@@ -28,3 +28,12 @@ def test_pieces_in_any_batches_give_the_whole_folders_samples(counts, grouping, 
     assert sorted(uploaded) == sorted(samples(names, grouping))
     sent = [name for batch in batches for name in batch]
     assert sorted(sent + [failure.file for failure in planned.failed]) == sorted(names)
+
+
+def test_a_lone_note_is_reported_unless_it_is_part_of_a_folder(sqlite_api):
+    def failed(**query):
+        note = {"files": ("notes.txt", b"Rain all day.")}
+        return sqlite_api.post("/api/v1/imports", files=note, params=query).json()["failed"]
+
+    assert [each["file"] for each in failed()] == ["notes.txt"]
+    assert failed(from_folder=True) == []

@@ -20,15 +20,13 @@ function choose(files) {
   setText($("#chosen"), files.length ? `${words} ready to import` : invitation);
 }
 
-async function upload(batch, query, isPartOfMany) {
+async function upload(batch, query) {
   if (bytesOf(batch) > form.dataset.mostBytes * 0.99 || batch.length >= form.dataset.mostFiles) {
     const error = "Too large to upload in one piece. Use `orelight import` for it.";
     return { imported: 0, duplicates: 0, failed: batch.map(({ path }) => ({ file: path, error })) };
   }
   const body = new FormData();
   for (const { path, file } of batch) body.append("files", file, path);
-  // The server reports a lone file that it can't read, but passes over a note among several.
-  if (isPartOfMany && batch.length === 1) body.append("files", new Blob([]), ".batch");
   return send("POST", "/imports", body, query);
 }
 
@@ -51,7 +49,7 @@ onSubmit(form, async ({ grouping: how, repeats }) => {
   show(report, done, files.length);
   $("#report").scrollIntoView({ block: "nearest" });
   for (const batch of batches) {
-    const part = await upload(batch, { campaign, ...grouping }, files.length > 1).catch((error) => {
+    const part = await upload(batch, { campaign, ...grouping, from_folder: files.length > 1 }).catch((error) => {
       throw new Error(`${error.message} Press Import to go on: what is stored is not stored twice.`);
     });
     report.imported += part.imported;
