@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse
 
 from app import limits
 from app.calibration.quality import NEWEST_ASSAYS, NEWEST_CHECKS
+from app.reporting.chart import svg
 from app.reporting.validation_plot import plot_svg
 from app.web import charts
 
@@ -47,6 +48,7 @@ def _environment() -> "Environment":
     environment.globals |= {
         "limits": limits,
         "charts": charts,
+        "svg": svg,
         "plot_svg": plot_svg,
         "newest": {"assays": NEWEST_ASSAYS, "checks": NEWEST_CHECKS},
     }

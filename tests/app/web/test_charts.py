@@ -2,6 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.calibration.quality import ControlChart, Point
+from app.reporting.chart import Mark, svg
 from app.web import charts
 
 
@@ -10,7 +11,9 @@ def test_every_point_is_on_the_chart_and_flagged_outside_its_limits(grades, widt
     points = [Point("m", "STD", "2026-06-01T10:00", each, 0, 0, None, None) for each in grades]
     low, high = 1 - width, 1 + width
     drawn = charts.control(ControlChart("STD", "standard", 1, points, 1, low, high, True))
-    for grade, mark in zip(grades, drawn.marks, strict=True):
-        assert 0 < mark.x < 100
-        assert 0 <= mark.y <= 50 if grade >= 1 else 50 <= mark.y <= 100
+    marks = [each for each in drawn.items if isinstance(each, Mark)]
+    for grade, mark in zip(grades, marks, strict=True):
+        assert 0 < drawn.x.share(mark.x) < 1
+        assert (drawn.y.share(mark.y) - 0.5) * (grade - 1) >= -1e-9
         assert mark.flagged == (not low <= grade <= high)
+    assert svg(drawn).count("<title>STD") == len(grades)
