@@ -1,7 +1,8 @@
 """What all routes share: how a request is read, retries, and the running service's parts."""
 
 import io
-from collections.abc import Callable, Coroutine
+import tempfile
+from collections.abc import AsyncGenerator, Callable, Coroutine
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -9,7 +10,9 @@ from fastapi.dependencies.models import Dependant
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import Cookie, Header, Path
 from fastapi.routing import APIRoute, iter_route_contexts
+from starlette.concurrency import run_in_threadpool
 
+from app import limits
 from app.acquisition.station import Station
 from app.api import idempotency, problems
 from app.api.arrays import read_json
@@ -20,6 +23,7 @@ from app.site import Site
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 _ELSEWHERE = (Path, Header, Cookie)
+_KEPT_BYTES = 16 * limits.MB
 
 
 class _ApiRequest(Request):
@@ -31,6 +35,21 @@ class _ApiRequest(Request):
                 whole.write(part)
             self._body = whole.getvalue()
         return self._body
+
+    async def stream(self) -> AsyncGenerator[bytes, None]:
+        """A form that was read whole, for its Idempotency-Key, would be in memory three times
+        while it is parsed. So a large one is parsed from the disk."""
+        if len(getattr(self, "_body", b"")) <= _KEPT_BYTES:
+            async for part in super().stream():
+                yield part
+            return
+        with tempfile.TemporaryFile() as file:
+            await run_in_threadpool(file.write, self._body)
+            del self._body
+            file.seek(0)
+            while part := await run_in_threadpool(file.read, limits.MB):
+                yield part
+        yield b""
 
     async def json(self) -> Any:
         return read_json(await self.body())

@@ -189,6 +189,12 @@ def test_the_largest_json_batch_stays_under_600_mb(capped):
     assert peak_mb(capped) < 600
 
 
+def test_a_large_upload_with_a_key_arrives_whole(capped):
+    files = [("files", ("film.mp4", bytes(20 * MB))), *scan_upload("after the film")]
+    sent = capped.post("/api/v1/imports", files=files, headers={"Idempotency-Key": "film"})
+    assert (ok(sent)["imported"], ok(sent)["failed"]) == (1, [])
+
+
 def test_slow_small_uploads_hold_up_nobody(sqlite_api):
     with ExitStack() as stack:
         for _ in range(3):
