@@ -1,0 +1,1 @@
+"""Minerals from reflectance, with no calibration. Start at `identify.identify`."""

@@ -1,0 +1,136 @@
+"""Rebuild the shipped mineral library, models/minerals/usgs.npz.
+
+    ORELIGHT_REFERENCE_DATA=FOLDER python scripts/build_mineral_library.py
+
+FOLDER holds data/usgs_library/usgs_library.csv.gz, a table of the USGS Spectral Library Version 7.
+"""
+
+import csv
+import gzip
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from models.arrays import Floats
+from models.minerals.library import NOT_ROCK, OTHER, SHIPPED_PATH, Library, Reference, build, save
+
+CREDIT = (
+    "Derived from the USGS Spectral Library Version 7 (Kokaly and others, 2017, "
+    "https://doi.org/10.3133/ds1035), which is in the US public domain."
+)
+# The first words of the USGS names in each group.
+MEMBERS = {
+    "kaolin": "kaolinite dickite nacrite halloysite endellite",
+    "white_mica": "muscovite illite paragonite lepidolite",
+    "smectite": "montmorillonite nontronite saponite hectorite beidellite sauconite",
+    "chlorite": "chlorite clinochlore prochlorite thuringite",
+    "dark_mica": "biotite phlogopite annite siderophyllite",
+    "amphibole": "actinolite tremolite hornblende anthophyllite cummingtonite glaucophane "
+    "riebeckite richterite smaragdite uralite nephrite amphibole",
+    "serpentine": "serpentine antigorite lizardite chrysotile",
+    "epidote": "epidote zoisite clinozoisiteepidote",
+    "carbonate": "calcite dolomite siderite aragonite rhodochrosite magnesite+hydromag",
+    "sulphate": "alunite jarosite gypsum bassanite",
+    "other_aloh": "pyrophyllite diaspore gibbsite topaz prehnite palygorskite",
+    "other_mgoh": "talc brucite sepiolite",
+    "copper": "malachite azurite chrysocolla",
+}
+GROUP_OF = {material: group for group, names in MEMBERS.items() for material in names.split()}
+USUAL_NAMES = {
+    "endellite": "halloysite",
+    "clinochlore": "chlorite",
+    "prochlorite": "chlorite",
+    "thuringite": "chlorite",
+    "annite": "biotite",
+    "siderophyllite": "biotite",
+    "smaragdite": "actinolite",
+    "uralite": "actinolite",
+    "nephrite": "actinolite",
+    "clinozoisiteepidote": "clinozoisite",
+    "magnesite+hydromag": "magnesite",
+}
+# Minerals with bands of their own that fit no group. They are kept so as not to be misnamed.
+UNGROUPED = (
+    "tourmaline elbaite buddingtonite datolite axinite vesuvianite dumortierite zunyite pectolite "
+    "colemanite howlite ulexite pinnoite tincalconite trona opal chalcedony analcime natrolite "
+    "scolecite stilbite heulandite clinoptilolite laumontite mordenite beryl"
+)
+MADE_THINGS = {
+    "wood": "cedar particle plywood wood",
+    "card or cloth": "cardboard burlap terrycloth",
+    "plastic": "plastic nylon polyester fiberglass",
+    "oil": "oil oil23 oil40 oil60 oil92",
+}
+THING_OF = {material: name for name, names in MADE_THINGS.items() for material in names.split()}
+# Specimens whose spectra are ruled by another mineral, such as talc or serpentine, or by none.
+IMPURE = ("anthophyllite HS286", "cummingtonite HS294", "nephrite HS296", "richterite HS336")
+# Scenes with soil or a mineral in them, which would claim real rock.
+MIXED_SCENES = ("rangeland", "antigorite+.33drygrass")
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    id: str
+    chapter: str
+    material: str
+    reflectance: Floats
+
+    @property
+    def specimen(self) -> str:
+        return specimen_of(self.id)
+
+
+def specimen_of(usgs_id: str) -> str:
+    """The sample number, which one specimen keeps across grain sizes and instruments."""
+    material, second, *_ = usgs_id.split("_")
+    number = re.search(r"_([A-Za-z]+-?[A-Z]?\d+)", usgs_id)
+    return f"{material.lower()} {number[1].upper() if number else second}"
+
+
+def read_usgs(folder: Path) -> tuple[Floats, list[Spectrum]]:
+    with gzip.open(folder / "data/usgs_library/usgs_library.csv.gz", "rt") as file:
+        header, *rows = csv.reader(file)
+    return np.array(header[5:], dtype=float), [
+        Spectrum(row[0], row[1], row[2].lower(), np.array([c or "nan" for c in row[5:]], float))
+        for row in rows
+    ]
+
+
+def name_and_group(spectrum: Spectrum) -> tuple[str, str] | None:
+    material = spectrum.material
+    if material in GROUP_OF:
+        return USUAL_NAMES.get(material, material), GROUP_OF[material]
+    if material in UNGROUPED.split():
+        return material, OTHER
+    if material in THING_OF:
+        return THING_OF[material], NOT_ROCK
+    if spectrum.chapter == "vegetation" and material not in MIXED_SCENES:
+        return "a plant", NOT_ROCK
+    return None
+
+
+def library_of(wavelengths_nm: Floats, spectra: list[Spectrum]) -> Library:
+    infrared = (wavelengths_nm > 1300) & (wavelengths_nm < 2470)
+    references = [
+        Reference(*named, wavelengths_nm, spectrum.reflectance, f"USGS {spectrum.id}")
+        for spectrum in spectra
+        if (named := name_and_group(spectrum))
+        and spectrum.specimen not in IMPURE
+        and not np.isnan(spectrum.reflectance[infrared]).any()
+    ]
+    return build(references)
+
+
+def main() -> None:
+    folder = os.environ.get("ORELIGHT_REFERENCE_DATA") or sys.exit(__doc__)
+    library = library_of(*read_usgs(Path(folder)))
+    save(library, CREDIT, SHIPPED_PATH)
+    print(f"Wrote {len(library.names)} spectra, {SHIPPED_PATH.stat().st_size:,} bytes")
+
+
+if __name__ == "__main__":
+    main()
