@@ -16,7 +16,9 @@ from pathlib import Path
 import numpy as np
 
 from models.arrays import Floats
-from models.minerals.library import NOT_ROCK, OTHER, SHIPPED_PATH, Library, Reference, build, save
+from models.minerals.colour import is_leaf
+from models.minerals.resampling import resample
+from models.minerals.library import GROUPS, NOT_ROCK, OTHER, SHIPPED_PATH, Library, Reference, build, save
 
 CREDIT = (
     "Derived from the USGS Spectral Library Version 7 (Kokaly and others, 2017, "
@@ -63,13 +65,13 @@ MADE_THINGS = {
     "wood": "cedar particle plywood wood",
     "card or cloth": "cardboard burlap terrycloth",
     "plastic": "plastic nylon polyester fiberglass",
-    "oil": "oil oil23 oil40 oil60 oil92",
 }
 THING_OF = {material: name for name, names in MADE_THINGS.items() for material in names.split()}
 # Specimens whose spectra are ruled by another mineral, such as talc or serpentine, or by none.
 IMPURE = ("anthophyllite HS286", "cummingtonite HS294", "nephrite HS296", "richterite HS336")
 # Scenes with soil or a mineral in them, which would claim real rock.
 MIXED_SCENES = ("rangeland", "antigorite+.33drygrass")
+SOLID_PATH, SOLID_SURFACE = 15, 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,16 +115,33 @@ def name_and_group(spectrum: Spectrum) -> tuple[str, str] | None:
     return None
 
 
+def as_solid_rock(reflectance: Floats) -> Floats:
+    """Light goes further in rock than in powder, so weak bands grow and strong ones flatten.
+
+    Kubelka and Munk's absorption is multiplied, and the surface adds its own reflection.
+    """
+    powder = reflectance / max(1.0, np.nanmax(reflectance))
+    absorption = SOLID_PATH * (1 - powder) ** 2 / (2 * powder)
+    inside = 1 + absorption - np.sqrt(absorption**2 + 2 * absorption)
+    return SOLID_SURFACE + (1 - SOLID_SURFACE) * inside
+
+
 def library_of(wavelengths_nm: Floats, spectra: list[Spectrum]) -> Library:
     infrared = (wavelengths_nm > 1300) & (wavelengths_nm < 2470)
-    references = [
-        Reference(*named, wavelengths_nm, spectrum.reflectance, f"USGS {spectrum.id}")
-        for spectrum in spectra
-        if (named := name_and_group(spectrum))
-        and spectrum.specimen not in IMPURE
-        and not np.isnan(spectrum.reflectance[infrared]).any()
-    ]
-    return build(references)
+    references, solids = [], {}
+    for spectrum in spectra:
+        named, values = name_and_group(spectrum), spectrum.reflectance
+        if not named or spectrum.specimen in IMPURE or np.isnan(values[infrared]).any():
+            continue
+        # A green leaf's infrared is that of water, so it would claim wet rock. Its colour tells it.
+        if named[1] == NOT_ROCK and is_leaf(resample(wavelengths_nm, values))[0]:
+            continue
+        references.append(Reference(*named, wavelengths_nm, values, f"USGS {spectrum.id}"))
+        if named[1] in GROUPS and np.nanmin(values) > 0:
+            source = f"USGS {spectrum.id}, modelled as solid rock"
+            solid = Reference(*named, wavelengths_nm, as_solid_rock(values), source)
+            solids[spectrum.specimen] = solid
+    return build([*references, *solids.values()])
 
 
 def main() -> None:

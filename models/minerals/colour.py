@@ -33,7 +33,7 @@ def iron_oxide(rows: Floats) -> NDArray[np.str_]:
 def is_leaf(rows: Floats) -> Mask:
     """By chlorophyll's red edge, which is steeper than any mineral's."""
     at_600, at_676, at_752 = levels(rows, 600, 676, 752)
-    leaf: Mask = (at_752 > 1.8 * at_676) & (at_676 < 1.2 * at_600)
+    leaf: Mask = (at_752 > 1.5 * at_676) & (at_676 < 1.2 * at_600)
     return leaf
 
 

@@ -38,7 +38,8 @@ def name(seen: Evidence) -> dict[str, Any]:
     parts = seen.infrared if fit >= LEAST_FIT and seen.signal >= LEAST_SIGNAL else []
     foreign = [p.name for p in parts if p.group == NOT_ROCK and p.share >= _NOT_ROCK_SHARE]
     if seen.leaf or foreign:
-        return {"status": "not_rock", "note": f"It looks like {[*foreign, 'a plant'][0]}."}
+        like = "a plant" if seen.leaf else foreign[0]
+        return {"status": "not_rock", "note": f"It looks like {like}."}
 
     if not seen.copper:
         # Without their colour, the broad bands of copper minerals stand in for too much else.
