@@ -102,13 +102,13 @@ def hylogger_figures(spectra: Spectra, answers: list[Identification]) -> dict[st
     minerals = [(t, a) for t, a in pairs if t["tsa_group_1"] in GROUPS]
     oxides = [(t, a) for t, a in pairs if t["tsa_visible_mineral"] in ("goethite", "hematite")]
     plain = [(t, a) for t, a in pairs if t["tsa_visible_mineral"] in ("", "aspectral")]
-    offsets_nm = [
-        abs(a.w2200_nm - float(t["tsg_w2200_nm"])) if a.w2200_nm else np.inf
+    placed = [
+        (float(t["tsg_w2200_nm"]), a.w2200_nm)
         for t, a in pairs
         if t.get("tsg_w2200_nm")
         and (t["tsa_group_1"] in ("white_mica", "kaolin") or t["tsa_mineral_1"] == "pyrophyllite")
     ]
-    median = f"{np.median(offsets_nm):.2f} nm of {len(offsets_nm)}"
+    offsets_nm = [abs(ours - theirs) for theirs, ours in placed if ours]
     return {
         "TSA: first group is its first": _share(
             [a.group_1 == t["tsa_group_1"] for t, a in minerals]
@@ -126,7 +126,8 @@ def hylogger_figures(spectra: Spectra, answers: list[Identification]) -> dict[st
         "TSA: featureless rock or wood named": _share(
             [a.status == "ok" for t, a in pairs if t["tsa_group_1"] in ("invalid", "notarok")]
         ),
-        "TSG: median offset near 2200 nm": median,
+        "TSG: median offset near 2200 nm": f"{np.median(offsets_nm or np.nan):.2f} nm",
+        "TSG: a position given": _share([bool(ours) for _, ours in placed]),
     }
 
 

@@ -17,8 +17,18 @@ import numpy as np
 
 from models.arrays import Floats
 from models.minerals.colour import is_leaf
+from models.minerals.library import (
+    GROUPS,
+    NOT_ROCK,
+    OTHER,
+    SHIPPED_PATH,
+    Library,
+    Reference,
+    build,
+    save,
+)
 from models.minerals.resampling import resample
-from models.minerals.library import GROUPS, NOT_ROCK, OTHER, SHIPPED_PATH, Library, Reference, build, save
+from models.minerals.scalars import WATER_BAND_NM, WET_INDEX, depth_below_chord
 
 CREDIT = (
     "Derived from the USGS Spectral Library Version 7 (Kokaly and others, 2017, "
@@ -126,6 +136,12 @@ def as_solid_rock(reflectance: Floats) -> Floats:
     return SOLID_SURFACE + (1 - SOLID_SURFACE) * inside
 
 
+def is_fresh(wavelengths_nm: Floats, reflectance: Floats) -> bool:
+    """A fresh plant's infrared is that of water, so it would claim wet rock. Colour tells it."""
+    row = resample(wavelengths_nm, reflectance)
+    return bool(is_leaf(row)[0] or depth_below_chord(row, *WATER_BAND_NM)[0] > WET_INDEX)
+
+
 def library_of(wavelengths_nm: Floats, spectra: list[Spectrum]) -> Library:
     infrared = (wavelengths_nm > 1300) & (wavelengths_nm < 2470)
     references, solids = [], {}
@@ -133,8 +149,7 @@ def library_of(wavelengths_nm: Floats, spectra: list[Spectrum]) -> Library:
         named, values = name_and_group(spectrum), spectrum.reflectance
         if not named or spectrum.specimen in IMPURE or np.isnan(values[infrared]).any():
             continue
-        # A green leaf's infrared is that of water, so it would claim wet rock. Its colour tells it.
-        if named[1] == NOT_ROCK and is_leaf(resample(wavelengths_nm, values))[0]:
+        if spectrum.chapter == "vegetation" and is_fresh(wavelengths_nm, values):
             continue
         references.append(Reference(*named, wavelengths_nm, values, f"USGS {spectrum.id}"))
         if named[1] in GROUPS and np.nanmin(values) > 0:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from models.arrays import Floats, Indices, Mask
 from models.minerals.library import REFERENCE_GROUPS, Library
+from models.minerals.resampling import span
 from models.minerals.scalars import FERRIC_BAND_NM, depth_below_chord, levels
 from models.minerals.unmixing import VISIBLE, unmix
 
@@ -41,7 +42,7 @@ def copper(rows: Floats, library: Library) -> tuple[Indices, Floats, Floats]:
     """The copper mineral whose colour each row has (or -1), its fit, and its band's depth."""
     at_460, at_520, at_720 = levels(rows, 460, 520, 720)
     depth = 1 - at_720 / np.maximum(at_460, at_520)
-    whole = ~np.isnan(rows[:, VISIBLE.span][:, :-10]).any(axis=1)
+    whole = ~np.isnan(rows[:, span(440, 900)]).any(axis=1)
     mixes = unmix(rows, library, VISIBLE, whole & (depth > 0.1))
     first = mixes.members[:, 0]
     shows = (library.group_codes[first] == COPPER) & (mixes.fit >= _COPPER_FIT)

@@ -15,8 +15,10 @@ def upper_hull(wavelengths_nm: Floats, rows: Floats) -> Floats:
     apart_nm, per_nm, behind = _distances(wavelengths_nm.tobytes())
     columns = np.ascontiguousarray(rows.T)
     slopes = (columns[:, None] - columns) * per_nm  # To each band, from each band.
-    for band in range(len(columns) - 2, -1, -1):
-        np.maximum(slopes[band], slopes[band + 1], out=slopes[band])
+    reach = 1
+    while reach < len(columns):  # The steepest to this band or any later one.
+        slopes[:-reach] = np.maximum(slopes[:-reach], slopes[reach:])
+        reach *= 2
     slopes *= apart_nm
     slopes += columns
     slopes += behind

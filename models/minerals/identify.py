@@ -8,17 +8,15 @@ import numpy as np
 
 from models.arrays import Floats
 from models.minerals import colour, scalars
-from models.minerals.library import NEEDED_NM, Library, shipped
+from models.minerals.library import NEEDED, Library, shipped
 from models.minerals.naming import Evidence, Part, name
 from models.minerals.noise import WATER_1400, WATER_1900, noise_level, prepare
-from models.minerals.resampling import span
 from models.minerals.unmixing import INFRARED, unmix
 
 METHOD = 1
 """Raise it with any change that alters an answer, so that stored scans are worked through again."""
 STATUSES = ("ok", "featureless", "not_rock", "unidentified")
 IRON_OXIDES = ("goethite", "hematite")
-_WET_INDEX = 0.3
 _ROWS_AT_ONCE = 128  # Few enough for the processor's cache.
 
 
@@ -70,7 +68,7 @@ def identify(
 
 
 def _identify(rows: Floats, library: Library) -> list[Identification]:
-    noise = noise_level(rows[:, span(*NEEDED_NM)])
+    noise = noise_level(rows[:, NEEDED])
     measured = scalars.measure(rows, noise)
     answers = []
     for evidence, oxide, numbers in zip(
@@ -91,7 +89,7 @@ def _evidence(
     rows: Floats, library: Library, noise: Floats, measured: dict[str, Floats]
 ) -> list[Evidence]:
     # Liquid water would pass for smectite's, so wet rock is named without the water bands.
-    wet = measured["water_index"] > _WET_INDEX
+    wet = measured["water_index"] > scalars.WET_INDEX
     rows[wet, WATER_1400] = rows[wet, WATER_1900] = np.nan
     mixes = unmix(rows, library, INFRARED, ~np.isnan(noise))
     coppers, copper_fits, copper_depths = colour.copper(rows, library)

@@ -11,7 +11,7 @@ import numpy as np
 from models.arrays import Floats, Indices
 from models.errors import SpectrumError
 from models.minerals.noise import prepare
-from models.minerals.resampling import BANDS_NM, span
+from models.minerals.resampling import BANDS_NM, STEP_NM, span
 
 GROUPS = (
     "kaolin",
@@ -35,7 +35,10 @@ REFERENCE_GROUPS = (*GROUPS, NOT_ROCK, OTHER)
 SHIPPED_PATH = Path(__file__).with_name("usgs.npz")
 NEEDED_NM = (2100, 2360)
 """Where the groups differ. A spectrum with a gap here is not named, and can't be a reference."""
-MAX_REFERENCES = 2000
+NEEDED = span(NEEDED_NM[0] + STEP_NM, NEEDED_NM[1] - STEP_NM)
+MAX_REFERENCES = 1500
+_INFRARED = np.flatnonzero((BANDS_NM >= 1320) & (BANDS_NM <= 2460))
+_LEAST_RELIEF = 0.02
 _LOG_STEP = 2e-4  # The shipped file keeps reflectance to a five-thousandth of itself.
 
 
@@ -60,6 +63,14 @@ class Library:
     def extended(self, references: Iterable[Reference]) -> "Library":
         """This library and the references. Keep the result: it caches its preparation."""
         added = build(references)
+        for name, row in zip(added.names, added.reflectance, strict=True):
+            known = _INFRARED[~np.isnan(row[_INFRARED])]
+            logs = np.log(row[known])
+            if np.ptp(logs - np.polyval(np.polyfit(known, logs, 1), known)) < _LEAST_RELIEF:
+                raise SpectrumError(
+                    f"{name}: it has no clear absorption band past 1320 nm, so nothing would "
+                    "ever match it"
+                )
         if len(self.names) + len(added.names) > MAX_REFERENCES:
             raise SpectrumError(
                 f"a library holds at most {MAX_REFERENCES} spectra, so there is room for "
@@ -104,7 +115,7 @@ def _checked(reference: Reference) -> Floats:
             f"Choose one of {', '.join(REFERENCE_GROUPS)}"
         )
     row = prepare(reference.wavelengths_nm, reference.reflectance)
-    if len(row) != 1 or np.isnan(row[0, span(*NEEDED_NM)]).any():
+    if len(row) != 1 or np.isnan(row[0, NEEDED]).any():
         raise SpectrumError(
             f"{reference.name}: a reference must be one spectrum of reflectance that covers "
             f"{NEEDED_NM[0]} to {NEEDED_NM[1]} nm without a gap"

@@ -83,7 +83,7 @@ def _minerals(parts: list[Part]) -> dict[str, Any]:
 def _unnamed(seen: Evidence, parts: list[Part]) -> dict[str, Any]:
     status = "unidentified"
     if isnan(seen.noise):
-        note = f"Naming needs every band from {NEEDED_NM[0]} to {NEEDED_NM[1]} nm."
+        note = f"Naming needs reflectance from {NEEDED_NM[0]} to {NEEDED_NM[1]} nm, with no gap."
     elif parts:
         note = f"It is most like {parts[0].name}, which is in none of the groups."
     elif seen.signal < _PLAIN_SIGNAL:

@@ -6,11 +6,11 @@ import numpy as np
 
 from models.arrays import Floats
 from models.minerals.continuum import upper_hull
-from models.minerals.library import NEEDED_NM, Library, shipped
+from models.minerals.identify import identify
+from models.minerals.library import NEEDED, Library, shipped
 from models.minerals.noise import prepare
 from models.minerals.resampling import BANDS_NM, span
 from models.minerals.unmixing import INFRARED, likeness
-from models.minerals.identify import identify
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ def best_matches(
     [row] = prepare(wavelengths_nm, reflectance)
     [answer] = identify(wavelengths_nm, reflectance, library)
     fits = np.zeros(len(library.names))
-    if not np.isnan(row[span(*NEEDED_NM)]).any():
+    if not np.isnan(row[NEEDED]).any():
         fits = likeness(row, library, INFRARED).clip(0, 1) ** 2
     best: dict[str, int] = {}
     for index in np.argsort(-fits, kind="stable").tolist():

@@ -55,10 +55,9 @@ def _interpolation(grid: bytes) -> tuple[Indices, Floats]:
     points = BANDS_NM + _POINTS_IN_BAND_NM[:, None]
     right = given.searchsorted(points).clip(1, len(given) - 1)
     step = given[right] - given[right - 1]
-    share = ((points - given[right - 1]) / step).clip(0, 1)
-    off_nm = np.minimum(np.abs(points - given[right]), np.abs(points - given[right - 1]))
+    share = (points - given[right - 1]) / step
     bridged = (step <= MAX_GAP_NM) & (points >= given[0]) & (points <= given[-1])
-    share[~bridged & (off_nm > STEP_NM / 2)] = np.nan
+    share[~bridged] = np.nan
     weights = np.concatenate([1 - share, share]) / len(points)
     return np.concatenate([right - 1, right]), weights.astype(np.float32)
 

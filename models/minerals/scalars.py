@@ -26,6 +26,8 @@ FEATURES = {
     2330: Feature((2256, 2388), (2296, 2368)),  # Mg-OH and carbonate.
 }
 FERRIC_BAND_NM = (752, 900, 1252)
+WATER_BAND_NM = (1760, 1980, 2120)  # The long side of the 1900 nm band, which sunlight reaches.
+WET_INDEX = 0.3
 
 
 def measure(rows: Floats, noise: Floats) -> dict[str, Floats]:
@@ -34,8 +36,7 @@ def measure(rows: Floats, noise: Floats) -> dict[str, Floats]:
     for near, feature in FEATURES.items():
         found[f"w{near}_nm"], found[f"d{near}"] = _position_and_depth(rows, feature, noise)
     found["iron_oxide_index"] = depth_below_chord(rows, *FERRIC_BAND_NM)
-    # The long side of the 1900 nm band, which sunlight still reaches.
-    found["water_index"] = depth_below_chord(rows, 1760, 1980, 2120)
+    found["water_index"] = depth_below_chord(rows, *WATER_BAND_NM)
     return {k: v.astype(float).round(1 if k.endswith("_nm") else 4) for k, v in found.items()}
 
 
