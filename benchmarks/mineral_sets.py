@@ -18,7 +18,7 @@ from models.minerals.library import GROUPS, NOT_ROCK, Library, shipped
 from scripts.build_mineral_library import name_and_group, read_usgs, specimen_of
 
 FEATURELESS = "quartz pyrite chalcopyrite pyrrhotite arsenopyrite galena magnetite ilmenite"
-# A simulated HR-1024 in sunlight. The noise is that of the noisiest of eight real field scans.
+# A simulated HR-1024 in sunlight: assumed band widths, and the worst noise of eight real scans.
 FWHM_NM = ((1000, 1001, 1890, 1891), (3.5, 9.5, 9.5, 6.5))
 NOISE = ((1750, 2175, 2350, 2430, 2500), (0.0003, 0.0009, 0.0023, 0.0065, 0.01))
 WATER_BANDS_NM = ((1340, 1460), (1790, 1960))

@@ -81,7 +81,7 @@ def _along_arc(above: Floats, below: Floats, bends: Floats, shares: Floats) -> F
     """
 
     def sinc(angles: Floats) -> Floats:
-        return np.sinc(angles / np.pi)
+        return np.asarray(np.sinc(angles / np.pi))
 
     half = shares * bends / 2
     chord = shares * sinc(half) / sinc(bends)

@@ -87,7 +87,7 @@ def _unnamed(seen: Evidence, parts: list[Part]) -> dict[str, Any]:
     elif parts:
         note = f"It is most like {parts[0].name}, which is in none of the groups."
     elif seen.signal < _PLAIN_SIGNAL:
-        status, note = "featureless", "It has no clear absorption band."
+        status, note = "featureless", "It has no clear absorption band past 1320 nm."
     elif seen.signal < seen.noise:
         status, note = "featureless", "No absorption band stands out from the noise."
     else:

@@ -17,6 +17,7 @@ _POINTS_IN_BAND_NM = np.array([-1.5, -0.5, 0.5, 1.5])
 _LEAST, _MOST = 1e-6, 900.0
 
 
+@lru_cache(maxsize=64)
 def span(low_nm: float, high_nm: float) -> slice:
     """The bands from one wavelength to another, both included."""
     return slice(int(BANDS_NM.searchsorted(low_nm)), int(BANDS_NM.searchsorted(high_nm, "right")))

@@ -1,10 +1,11 @@
 """The numbers that geologists log: where the main absorption bands lie, and how deep they are."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Floats, Indices
 from models.minerals.continuum import upper_hull
 from models.minerals.resampling import BANDS_NM, STEP_NM, span
 
@@ -43,24 +44,28 @@ def measure(rows: Floats, noise: Floats) -> dict[str, Floats]:
 def _position_and_depth(rows: Floats, feature: Feature, noise: Floats) -> tuple[Floats, Floats]:
     """Of the deepest dip below the continuum. The flank of a neighbouring band is no dip."""
     bands = span(*feature.shoulders_nm)
-    nm, values = BANDS_NM[bands], rows[:, bands]
-    depths = 1 - values / upper_hull(nm, values)
+    inner = span(feature.minimum_nm[0] - STEP_NM, feature.minimum_nm[1] + STEP_NM)
+    hull = upper_hull(BANDS_NM[bands], rows[:, bands])
+    depths = 1 - rows[:, inner] / hull[:, inner.start - bands.start : inner.stop - bands.start]
     before, here, after = depths[:, :-2], depths[:, 1:-1], depths[:, 2:]
-    inside = (nm[1:-1] >= feature.minimum_nm[0]) & (nm[1:-1] <= feature.minimum_nm[1])
-    dips = here * (inside & (here >= before) & (here >= after))
+    dips = here * ((here >= before) & (here >= after))
     deepest = np.arange(len(rows)), dips.argmax(axis=1)
     before, here, after, depth = before[deepest], here[deepest], after[deepest], dips[deepest]
     # The vertex of a parabola through the deepest band and its neighbours.
     offset = 0.5 * (after - before) / np.maximum(2 * here - before - after, 1e-9)
     clear = depth > np.fmax(_LEAST_DEPTH, _LEAST_DEPTH_IN_NOISE * noise)
-    return np.where(clear, nm[deepest[1] + 1] + STEP_NM * offset, np.nan), depth
+    return np.where(clear, BANDS_NM[inner][deepest[1] + 1] + STEP_NM * offset, np.nan), depth
 
 
 def levels(rows: Floats, *centres_nm: int) -> Floats:
     """Centres × rows: mean reflectance within 8 nm of each centre."""
-    index = (np.array(centres_nm) - int(BANDS_NM[0])) // STEP_NM
-    means: Floats = rows[:, index[:, None] + np.arange(-2, 3)].sum(axis=2).T / 5
+    means: Floats = rows.T[_bands_around(centres_nm)].sum(axis=0) / 5
     return means
+
+
+@cache
+def _bands_around(centres_nm: tuple[int, ...]) -> Indices:
+    return BANDS_NM.searchsorted(centres_nm) + np.arange(-2, 3)[:, None]
 
 
 def depth_below_chord(rows: Floats, left_nm: int, centre_nm: int, right_nm: int) -> Floats:

@@ -77,13 +77,14 @@ def unmix(rows: Floats, library: Library, window: Window, wanted: Mask) -> Mixes
     for chosen, known in _alike_in_gaps(rows[:, window.span], wanted):
         space = _space(library, window, known.tobytes())
         signals = space.signals(rows[chosen, window.span][:, known])
-        members, amounts = _best_pairs(signals @ space.units.T, (signals**2).sum(axis=1), space)
-        errors = signals - np.einsum("nk,nkb->nb", amounts, space.units[members])
-        whole, left = (((part @ space.smoothing) ** 2).mean(axis=1) for part in (signals, errors))
+        members, amounts = _best_pairs(signals @ space.units.T, np.vecdot(signals, signals), space)
+        smooth = signals @ space.smoothing
+        errors = smooth - (amounts[:, None] @ space.smooth_units[members])[:, 0]
+        whole, left = np.vecdot(smooth, smooth), np.vecdot(errors, errors)
         mixes.members[chosen] = np.where(amounts > 0, members, -1)
         mixes.share[chosen] = amounts[:, 0] / np.maximum(amounts.sum(axis=1), 1e-12)
-        mixes.fit[chosen] = (1 - left / np.maximum(whole, 1e-12)).clip(0, 1)
-        mixes.signal[chosen] = np.sqrt(whole)
+        mixes.fit[chosen] = np.maximum(1 - left / np.maximum(whole, 1e-12), 0)
+        mixes.signal[chosen] = np.sqrt(whole / smooth.shape[1])
     return mixes
 
 
@@ -105,6 +106,7 @@ class _Space:
     smoothing: Floats
     units: Floats
     """Each library spectrum's signal, of length 1; zero if it is too faint."""
+    smooth_units: Floats
     cosines: Floats
     partner_scale: Floats
     """1 / (1 - cosine²) for two spectra that may be paired, and otherwise 0."""
@@ -112,7 +114,7 @@ class _Space:
     """Whether two spectra are of different groups."""
 
     def signals(self, rows: Floats) -> Floats:
-        return _centred(np.log(rows)) @ self.whitening
+        return _levelled(np.log(rows)) @ self.whitening
 
 
 @lru_cache(maxsize=12)
@@ -128,12 +130,13 @@ def _space(library: Library, window: Window, known_bytes: bytes) -> _Space:
     for row in np.flatnonzero(np.isnan(logs[:, known]).any(axis=1)):
         has = ~np.isnan(logs[row])
         logs[row] = np.interp(all_nm, all_nm[has], logs[row, has]) if has.any() else 0
-    signals = _centred(logs[:, known]) @ whitening
+    signals = _levelled(logs[:, known]) @ whitening
     lengths = np.linalg.norm(signals, axis=1, keepdims=True)
     units = signals / np.where(lengths > _FAINT_REFERENCE * len(nm) ** 0.5, lengths, np.inf)
     cosines = units @ units.T
     rivals = library.group_codes[:, None] != library.group_codes
-    return _Space(whitening, smoothing, units, cosines, rivals / (1.0001 - cosines**2), rivals)
+    scale = rivals / (1.0001 - cosines**2)
+    return _Space(whitening, smoothing, units, units @ smoothing, cosines, scale, rivals)
 
 
 def _best_pairs(scores: Floats, energy: Floats, space: _Space) -> tuple[Indices, Floats]:
@@ -143,21 +146,23 @@ def _best_pairs(scores: Floats, energy: Floats, space: _Space) -> tuple[Indices,
     for rank in range(_LEADING_GROUPS):
         anchors[:, rank] = remaining.argmax(axis=1)
         remaining *= space.rivals[anchors[:, rank]]
-    alone = scores[row[:, None], anchors].clip(0)
+    alone = np.maximum(scores[row[:, None], anchors], 0)
 
     # Least squares for each anchor with each partner, in closed form.
     cosines = space.cosines[anchors]
-    unexplained = scores[:, None] - cosines * alone[..., None]
-    partner = np.maximum(unexplained, 0) * space.partner_scale[anchors]
-    gains = partner * unexplained * (cosines * partner < alone[..., None])
+    gains = scores[:, None] - cosines * alone[..., None]
+    partner = space.partner_scale[anchors]
+    partner *= gains
+    gains *= partner
+    gains *= (partner > 0) & (cosines * partner < alone[..., None])
     rank = (gains.max(axis=2) + alone**2).argmax(axis=1)
     best = row, rank, gains[row, rank].argmax(axis=1)
 
     error = energy - alone[row, rank] ** 2 - gains[best]
     paired = (error < PAIR_ERROR * (energy - alone[:, 0] ** 2)) & (gains[best] > 0)
     rank, second = rank * paired, partner[best] * paired
-    members = np.stack([anchors[row, rank], best[2]], axis=1)
-    amounts = np.stack([alone[row, rank] - cosines[best] * second, second], axis=1)
+    members = np.array([anchors[row, rank], best[2]]).T
+    amounts = np.array([alone[row, rank] - cosines[best] * second, second]).T
     swap = amounts[:, 1:] > amounts[:, :1]
     return np.where(swap, members[:, ::-1], members), np.where(swap, amounts[:, ::-1], amounts)
 
@@ -171,9 +176,10 @@ def _alike_in_gaps(rows: Floats, wanted: Mask) -> Iterator[tuple[list[int], Mask
     return ((chosen, known[chosen[0]]) for chosen in sets.values())
 
 
-def _centred(logs: Floats) -> Floats:
-    centred: Floats = logs - logs.mean(axis=1, keepdims=True)
-    return centred
+def _levelled(logs: Floats) -> Floats:
+    """Brightness is background too, but taking it off first spares float32 its size."""
+    levelled: Floats = logs - logs[:, :1]
+    return levelled
 
 
 def _bell(offset_nm: Floats, sigma_nm: float) -> Floats:
