@@ -54,6 +54,7 @@ MEMBERS = {
 GROUP_OF = {material: group for group, names in MEMBERS.items() for material in names.split()}
 USUAL_NAMES = {
     "endellite": "halloysite",
+    "lepidolite": "white mica",  # Its spectrum is muscovite's, and its name would claim lithium.
     "clinochlore": "chlorite",
     "prochlorite": "chlorite",
     "thuringite": "chlorite",
