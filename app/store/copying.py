@@ -1,7 +1,10 @@
 """Copying every table from one database to another of either kind."""
 
+import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import JSON, Connection, MetaData, Table, delete, exc, func, select
@@ -54,20 +57,60 @@ def replace_all(source: Connection, target: Connection) -> None:
     if source.dialect.name == "postgresql":
         # Before the snapshot begins, which would see the tables empty after a restore's TRUNCATE.
         source.exec_driver_sql(f"LOCK {_names(tables)} IN ACCESS SHARE MODE")
-    if target.dialect.name == "postgresql":
-        # DELETE would search the referring tables once for each row.
-        target.exec_driver_sql(f"TRUNCATE {_names(tables)}")
-        # Or the check of a foreign key would be planned afresh for each row.
-        target.exec_driver_sql("SET LOCAL plan_cache_mode = auto")
-    else:
-        target.exec_driver_sql("PRAGMA defer_foreign_keys=ON")  # A row may refer to a later one.
+    with _emptied(target, tables):
+        for table in tables:
+            _load(target, table, _rows(source, table))
+
+
+def restore_all(backup: Connection, target: Connection) -> None:
+    """The last thing done in its transaction. One SQLite file takes another's pages whole."""
+    if target.dialect.name != "sqlite":
+        replace_all(backup, target)
+        return
+    pages: Any = backup.connection.driver_connection
+    backup.exec_driver_sql("PRAGMA user_version=0")  # Its checksum won't hold once it is at work.
+    backup.exec_driver_sql("COMMIT")
+    # The copy is a transaction of its own. The caller's locks still keep other writers out.
+    target.exec_driver_sql("COMMIT")
+    with _reported_as_any_other(sqlite3.Error):
+        pages.backup(target.connection.driver_connection)
+
+
+@contextmanager
+def _emptied(target: Connection, tables: list[Table]) -> Iterator[None]:
+    """Foreign keys are checked only afterwards, since a row may refer to a later one."""
+    if target.dialect.name == "sqlite":
+        target.exec_driver_sql("PRAGMA defer_foreign_keys=ON")
         for table in reversed(tables):
             target.execute(delete(table))
-    for table in tables:
-        load(target, table, _rows(source, table))
+        yield
+        return
+    # DELETE would search the referring tables once for each row.
+    target.exec_driver_sql(f"TRUNCATE {_names(tables)}")
+    # Postgres checks a new foreign key in one join, and a standing one row by row.
+    keys = target.exec_driver_sql(
+        "SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid) "
+        "FROM pg_constraint WHERE contype = 'f' AND conrelid = ANY(%s::regclass[])",
+        ([table.name for table in tables],),
+    ).all()
+    for table_name, name, _ in keys:
+        target.exec_driver_sql(f"ALTER TABLE {table_name} DROP CONSTRAINT {name}")
+    yield
+    target.exec_driver_sql(f"ANALYZE {_names(tables)}")
+    for table_name, name, definition in keys:
+        target.exec_driver_sql(f"ALTER TABLE {table_name} ADD CONSTRAINT {name} {definition}")
 
 
-def load(target: Connection, table: Table, batches: Iterable[Sequence[Row]]) -> None:
+@contextmanager
+def _reported_as_any_other(driver_error: type[Exception]) -> Iterator[None]:
+    """For calls that go straight to the driver, so that a full disk still reads as one."""
+    try:
+        yield
+    except driver_error as error:
+        raise exc.DBAPIError.instance(None, None, error, driver_error) from error
+
+
+def _load(target: Connection, table: Table, batches: Iterable[Sequence[Row]]) -> None:
     """Rows are in the table's column order, with JSON as text, and go to the driver as they are."""
     into = f"{_names([table])} ({_columns(table)})"
     if target.dialect.name == "sqlite":
@@ -79,18 +122,12 @@ def load(target: Connection, table: Table, batches: Iterable[Sequence[Row]]) -> 
 
     driver: Any = target.connection.driver_connection
     types = [str if isinstance(c.type, JSON) else c.type.python_type for c in table.c]
-    try:
-        with driver.cursor().copy(f"COPY {into} FROM STDIN (FORMAT BINARY)") as copy:
-            copy.set_types([_POSTGRES_TYPES[each] for each in types])
-            for rows in batches:
-                for row in rows:
-                    # Postgres stores no NUL in text, and 0.1.0 let one in from a file's header.
-                    copy.write_row(
-                        [v.replace("\0", "\ufffd") if type(v) is str else v for v in row]
-                    )
-    except psycopg.Error as error:
-        raise exc.DBAPIError.instance(None, None, error, psycopg.Error) from error
-    target.exec_driver_sql(f"ANALYZE {_names([table])}")
+    statement = f"COPY {into} FROM STDIN (FORMAT BINARY)"
+    with _reported_as_any_other(psycopg.Error), driver.cursor().copy(statement) as copy:
+        copy.set_types([_POSTGRES_TYPES[each] for each in types])
+        for row in chain.from_iterable(batches):
+            # Postgres stores no NUL in text, and 0.1.0 let one in from a file's header.
+            copy.write_row([v.replace("\0", "\ufffd") if type(v) is str else v for v in row])
 
 
 def _rows(source: Connection, table: Table) -> Iterator[Sequence[Row]]:

@@ -57,7 +57,7 @@ def restore(
                 # Within the transaction, so that no write falls between the copy and the restore.
                 _write(target, schema.HEAD, kept := _dated_name(settings.folder()))
                 say(f"What the database held is kept in {kept}")
-            copying.replace_all(source, target)
+            copying.restore_all(source, target)
 
 
 def preview(settings: Settings, file: Path) -> str:
