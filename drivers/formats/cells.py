@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from itertools import chain, compress, islice
 from typing import NamedTuple
 
-from drivers.errors import FileFormatError
+from drivers.errors import FileFormatError, ask
 from drivers.formats import limits
+from drivers.formats.known import check_not_known
 from drivers.formats.numbers import is_number, shown_decimal_mark
 from drivers.formats.source import open_text
 
@@ -49,26 +50,53 @@ class Sheet:
     def notes(self) -> tuple[str, ...]:
         return (f"Sheet {self.title!r} was read.",) if self.title else ()
 
+    @property
+    def usual_mark(self) -> str | None:
+        """A point where nothing shows it; but semicolons come from where 1.234 is a thousand."""
+        return self.decimal_mark or (None if self.separator == ";" else ".")
+
     def rows_from(self, index: int) -> Iterator[Row]:
         return chain(self.head[index:], self.rest)
 
+    def all_rows(self) -> list[Row]:
+        """For the tables that are held as text."""
+        rows, cells = [], 0
+        for row in self.rows_from(0):
+            rows.append(row)
+            cells += len(row.cells)
+            limits.check_count(cells, limits.MAX_TEXT_CELLS, "cells of text")
+        return rows
 
-def read_sheets(data: bytes) -> Iterator[Sheet]:
-    """The visible sheets of a workbook, or the one sheet of a text file."""
+
+def read_sheets(data: bytes, only: str | None = None, *, spaced: bool = True) -> Iterator[Sheet]:
+    """The visible sheets of a workbook, or `only` that one; or the one sheet of a text file.
+
+    `spaced` says whether spaces may be what parts the columns.
+    """
+    check_not_known(data)
     if data.startswith(b"PK\x03\x04"):
-        from drivers.formats.workbook import read_workbook
+        yield from _workbook_sheets(data, only)
+        return
+    lines = _lines(open_text(_unzipped(data) if data.startswith(b"\x1f\x8b") else data))
+    first = list(islice(lines, 2 * _HEAD_ROWS))
+    separator = _separator([line[:_SAMPLED_CHARACTERS] for line in first])
+    separator = separator if spaced or separator != " " else ","
+    yield _sheet("", _split(chain(first, lines), separator), separator)
 
-        for title, cells in read_workbook(data):
-            yield _sheet(title, (Row(*row) for row in enumerate(cells, start=1)), None)
-    elif data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise FileFormatError(
-            "it is an old .xls workbook or has a password. Save it as plain .xlsx or as CSV."
-        )
-    else:
-        lines = _lines(open_text(_unzipped(data) if data.startswith(b"\x1f\x8b") else data))
-        first = list(islice(lines, 2 * _HEAD_ROWS))
-        separator = _separator([line[:_SAMPLED_CHARACTERS] for line in first])
-        yield _sheet("", _split(chain(first, lines), separator), separator)
+
+def _workbook_sheets(data: bytes, only: str | None) -> Iterator[Sheet]:
+    from drivers.formats.workbook import read_workbook
+
+    others = []
+    for title, mark, cells in read_workbook(data):
+        if only is not None and title.strip().casefold() != only.strip().casefold():
+            others.append(title)
+            continue
+        yield _sheet(title, (Row(*row) for row in enumerate(cells, start=1)), None, mark)
+        if only is not None:
+            return
+    if only is not None:
+        raise ask(f"it has no sheet {only!r}.", "sheet", others)
 
 
 def plain_text(cell: str) -> str:
@@ -76,7 +104,7 @@ def plain_text(cell: str) -> str:
     text = cell.strip()
     if text.startswith(("'=", "'+", "'-", "'@")):
         return text[1:]
-    return text[2:-1] if re.fullmatch(r'="[^"]*"', text) else text
+    return text[2:-1] if text.startswith('="') and re.fullmatch(r'="[^"]*"', text) else text
 
 
 def is_summary(label: str) -> bool:
@@ -84,17 +112,18 @@ def is_summary(label: str) -> bool:
     return bool(_SUMMARY.fullmatch(label))
 
 
-def _sheet(title: str, rows: Iterable[Row], separator: str | None) -> Sheet:
+def _sheet(
+    title: str, rows: Iterable[Row], separator: str | None, mark: str | None = None
+) -> Sheet:
     rest = _within_limits(rows)
     head, cells = [], 0
     for row in islice(rest, _HEAD_ROWS):
         head.append(row)
         cells += len(row.filled())
-        if cells > _HEAD_CELLS:
+        if cells > _HEAD_CELLS and len(head) > _HEAD_ROWS / 2:
             break
     sample = (c for row in head for c in row.cells[:: 1 + len(row.cells) // _SAMPLED_CELLS])
-    shown = shown_decimal_mark(sample) if separator else "."
-    mark = shown or ("." if separator == "," else None)
+    mark = mark or shown_decimal_mark(sample) or ("." if separator == "," else None)
     return Sheet(title, head, rest, mark, separator)
 
 

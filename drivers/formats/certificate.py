@@ -3,12 +3,15 @@
 import numpy as np
 
 from drivers.errors import FileFormatError
-from drivers.formats.axis import axis_numbers, rising_order, to_nm
 from drivers.formats.cells import Sheet, read_sheets
 from drivers.formats.numbers import is_number, to_number
 from drivers.formats.source import reading
+from drivers.formats.tables.axis import axis_numbers, rising_order, to_nm
+from drivers.scan import Floats
 
 _BRIGHTEST_PANEL = 1.1
+_DARKEST_PANEL = 0.8
+_FLATNESS = 0.8
 
 
 def read_certificate(name: str, data: bytes) -> tuple[tuple[float, float], ...]:
@@ -33,7 +36,19 @@ def read_certificate(name: str, data: bytes) -> tuple[tuple[float, float], ...]:
                 f"the value at {wavelengths[odd][0]:g} nm is not a reference panel's reflectance. "
                 "Give every value as a fraction, or every value in percent."
             )
+        _check_flat(wavelengths, reflectance)
         return tuple(zip(wavelengths.tolist(), reflectance.tolist(), strict=True))
+
+
+def _check_flat(wavelengths_nm: Floats, reflectance: Floats) -> None:
+    """Every reflectance is multiplied by it, so a sample's spectrum must not pass for one."""
+    judged = reflectance[(wavelengths_nm >= 400) & (wavelengths_nm <= 2400)]
+    low, high = (judged.min(), judged.max()) if len(judged) else (1, 1)
+    if high < _DARKEST_PANEL or low < _FLATNESS * high:
+        raise FileFormatError(
+            f"its reflectance runs from {low:.0%} to {high:.0%}, like a sample's. A white "
+            "panel's is nearly flat and above 80%. Give the panel maker's certificate."
+        )
 
 
 def _rows(sheet: Sheet) -> list[list[str]]:

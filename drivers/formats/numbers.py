@@ -55,11 +55,26 @@ def shown_decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark in most of the numbers that can be read only one way."""
     marks: Counter[str] = Counter()
     for cell in cells:
-        text = _bare(cell.lstrip("<> "))
-        if is_number(text) and not _EITHER.fullmatch(text):
-            mark = max(".,", key=text.rfind)
-            marks[mark] += text.count(mark) == 1
+        marks[decimal_mark_of(cell)] += 1
     return None if marks["."] == marks[","] else max(".,", key=marks.__getitem__)
+
+
+def decimal_mark_of(cell: str) -> str:
+    """Empty unless it is a number that can be read only one way.
+
+    A limit such as `<0.01` shows nothing, since laboratories write it with a point among commas.
+    """
+    text = _bare(cell)
+    if not is_number(text) or _EITHER.fullmatch(text):
+        return ""
+    mark = max(".,", key=text.rfind)
+    return mark if text.count(mark) == 1 else ""
+
+
+def doubtful_mark(text: str) -> str:
+    """The mark in `1,234` or `1.234`, which may set off thousands or decimals; else empty."""
+    found = _EITHER.fullmatch(_bare(text))
+    return found[1] if found else ""
 
 
 def _bare(text: str) -> str:

@@ -18,7 +18,8 @@ def naming(place: str) -> Iterator[None]:
     try:
         yield
     except FileFormatError as error:
-        raise FileFormatError(f"{place}: {error}") from None
+        error.args = (f"{place}: {error}",)
+        raise
 
 
 @contextmanager

@@ -16,16 +16,19 @@ from python_calamine import CalamineWorkbook
 
 from drivers.errors import FileFormatError
 from drivers.formats import limits
+from drivers.formats.numbers import decimal_mark_of
 
 _ADDRESS = re.compile(rb"""r(?<![\w:]r)\s*=\s*["']([A-Za-z]*)0*(\d{1,12})""")
 _CELL = re.compile(rb"<(?:\w{1,20}:)?c[\s>/]")
 _STATED_COUNT = re.compile(rb"""uniqueCount\s*=\s*["']0*(\d{1,12})""")
+_ROW_OR_CELL = re.compile(rb"<(?:\w{1,20}:)?(row|c)(?=[\s>/])([^<>]*)")
+_STYLE = re.compile(rb"""\ss\s*=\s*["']0*(\d{1,9})""")
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _MAX_LISTING_BYTES = 16 * 2**20
 
 
-def read_workbook(data: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
-    """The title and rows of each visible sheet."""
+def read_workbook(data: bytes) -> Iterator[tuple[str, str, Iterator[list[str]]]]:
+    """The title, decimal mark and rows of each visible sheet."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         limits.check_count(len(archive.infolist()), limits.MAX_WORKBOOK_PARTS, "workbook parts")
@@ -43,7 +46,8 @@ def read_workbook(data: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
             values = book.get_sheet_by_name(title, load_merged_cells=False).to_python(
                 skip_empty_area=False
             )
-            yield title, _shown(values, formatted)
+            mark = _typed_decimal_mark(values)
+            yield title.replace("\0", ""), mark, _shown(values, formatted, mark)
     except (FileFormatError, GeneratorExit, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A panic in calamine is not an Exception.
@@ -150,25 +154,39 @@ def _formats(archive: zipfile.ZipFile) -> dict[bytes, str]:
 def _formatted_cells(xml: bytes, formats: dict[bytes, str]) -> dict[int, dict[int, str]]:
     """By row and column, counted from 0."""
     cells: dict[int, dict[int, str]] = {}
-    for found in re.finditer(rb'c r="([A-Z]{1,3})(\d{1,7})"[^<>]{0,40}? s="(\d{1,9})"', xml):
-        if code := formats.get(found[3]):
-            cells.setdefault(int(found[2]) - 1, {})[_column_number(found[1]) - 1] = code
+    row = column = 0
+    for tag in _ROW_OR_CELL.finditer(xml):
+        address = _ADDRESS.search(tag[2])
+        if tag[1] == b"row":
+            row, column = int(address[2]) if address else row + 1, 0
+            continue
+        row, column = (
+            (int(address[2]), _column_number(address[1])) if address else (row, column + 1)
+        )
+        if (style := _STYLE.search(tag[2])) and (code := formats.get(style[1])):
+            cells.setdefault(row - 1, {})[column - 1] = code
     return cells
 
 
+def _typed_decimal_mark(values: Sequence[Sequence[object]]) -> str:
+    """Numbers that are stored as text have their typist's mark, and the others are given it too."""
+    texts = (cell for row in values for cell in row if isinstance(cell, str) and "," in cell)
+    return "," if any(decimal_mark_of(text) == "," for text in texts) else "."
+
+
 def _shown(
-    values: Sequence[Sequence[object]], formatted: dict[int, dict[int, str]]
+    values: Sequence[Sequence[object]], formatted: dict[int, dict[int, str]], mark: str
 ) -> Iterator[list[str]]:
     for index, row in enumerate(values):
         codes = formatted.get(index, {})
-        yield [_text(value, codes.get(column, "")) for column, value in enumerate(row)]
+        yield [_text(value, codes.get(column, ""), mark) for column, value in enumerate(row)]
 
 
-def _text(value: object, code: str) -> str:
+def _text(value: object, code: str, mark: str) -> str:
     if isinstance(value, datetime):
         return value.isoformat(" ")
     if isinstance(value, bool) or not isinstance(value, int | float):
-        return str(value)
+        return str(value).replace("\0", "")
     if code == "%":
-        return f"{100 * value:.15g}%"
-    return str(value).removesuffix(".0").zfill(len(code))
+        return f"{100 * value:.15g}%".replace(".", mark)
+    return str(value).removesuffix(".0").zfill(len(code)).replace(".", mark)

@@ -1,9 +1,15 @@
-"""Made-up instrument files. No real measurement is in them."""
+"""Made-up files, and short ways to read them. No real measurement is in them."""
 
+import io
 import struct
 from datetime import datetime, timedelta
 
 import numpy as np
+import pytest
+import xlsxwriter
+
+from drivers.errors import ChoiceNeededError
+from drivers.formats.assays.sheet import read_assay_sheet
 
 NOON = datetime(2026, 3, 17, 12, 0, 0)
 WAVELENGTHS_NM = np.round(
@@ -133,3 +139,39 @@ def asd_bytes(
             counts.astype(number_type).tobytes(),
         ]
     )
+
+
+def workbook(*sheets, hidden=(), titles=()):
+    """Rows begin at B2. A cell given as a pair is a value and its number format."""
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        for index, rows in enumerate(sheets):
+            sheet = book.add_worksheet(titles[index] if titles else None)
+            for r, row in enumerate(rows, start=1):
+                for c, cell in enumerate(row, start=1):
+                    value, code = cell if isinstance(cell, tuple) else (cell, "General")
+                    sheet.write(r, c, value, book.add_format({"num_format": code}))
+            if index in hidden:
+                sheet.hide()
+        sheet.activate()
+    return file.getvalue()
+
+
+def sheet_of(text, **options):
+    return read_assay_sheet("lab.csv", text.encode() if isinstance(text, str) else text, **options)
+
+
+def copper(text, **options):
+    """Each sample's grade in percent, written with its qualifier."""
+    return {
+        sample.lab_id: f"{best.qualifier}{best.value_pct:g}"
+        for sample in sheet_of(text, **options).samples
+        if (best := sample.best.get("Cu")) and not sample.lab_control
+    }
+
+
+def choice(reader, *arguments, **options):
+    """The option that a reader asks for, and its choices."""
+    with pytest.raises(ChoiceNeededError) as asked:
+        reader(*arguments, **options)
+    return asked.value.option, asked.value.choices

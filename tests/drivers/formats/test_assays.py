@@ -1,7 +1,7 @@
 import pytest
 
 from drivers.errors import FileFormatError
-from drivers.formats.assays import read_assays
+from tests.drivers.files import choice, copper, sheet_of
 
 METHOD_ABOVE = """XX26001 - Finalized
 "CLIENT : Made-up Copper, Ltd"
@@ -33,14 +33,6 @@ A 13,Rock,2,<0.01
 """
 
 
-def read(text, **options):
-    return read_assays("lab.csv", text.encode() if isinstance(text, str) else text, **options)
-
-
-def results(text, **options):
-    return [(row.sample_id, row.copper_pct, row.qualifier) for row in read(text, **options).rows]
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -64,28 +56,93 @@ def results(text, **options):
         "Sample,Cu %\n0012,1.25\nPage 1 of 2\nSample,Cu %\nA 13,<0.01\n",
         "Type,Sample ID,Cu %\nSample,0012,1.25\nSample,A 13,<0.01\n",
         "Unit,Sample,Cu\n%,0012,1.25\nppm,A 13,<100\n",
+        "ID,Cu ppm\n0012,12500\nA 13,-100\n",
+        "ID;Cu ppm;Fe %\n0012;12.500;3,1\nA 13;<100;4\n",
+        'ID,Cu ppm,Fe %\n0012,"12,500",3.1\nA 13,<100,4\n',
+        "Sample,Cu %,Zn %\n0012,1.25,2\nSample,Zn %,Cu %\nA 13,2,<0.01\n",
+        "No.,Lab ID,Field ID,ICP,ICP\n,,,Cu,Zn\n,,,%,%\n1,7,0012,1.25,1\n2,8,A 13,<0.01,1\n",
+        "ELEMENTS,Au,Cu\nUNITS,ppb,ppm\nDETECTION,1,100\nMETHOD,FA25/MS,4A/OE\nCOMMENTS: 12\n"
+        "SAMPLE NUMBERS\n0012,3,12500\nA 13,X,X\n",
+        "J\nD7,1703,Au,Cu\nUNITS,,ppm,%\nLLD,,0.1,0.01\nCO,,FA,AA\n0012,,1,1.25\nA 13,,1,-0.01\n",
+        "SampleID,Cu_AS_pct,CuEq_pct,CuT_pct,Cu/Zn\n0012,0.2,2,1.25,3\nA 13,0,1,<0.01,3\n",
+        "Muestra;CuS (%);CuT (%)\n0012;0,2;1,25\nA 13;0;<0.01\n",
+        "SAMPLE_NO,Cu,Cu_UNIT,Fe,Fe_UNIT\n0012,1.25,%,3,ppm\nA 13,<100,ppm,3,%\n",
+        "Sample,Test,Value,Unit\n0012,Au,3,g/t\n0012,Cu,1.25,%\nA 13,Cu,<100,ppm\n",
+        "Sample,Analyte,Result\n0012,Cu_pct,1.25\n0012,pH,7\nA 13,Cu_ppm,<100\n",
+        "Analyte,Sample,Result,Unit\nCo,0012,3,ppm\nCu,0012,1.25,%\nCu,A 13,<100,ppm\n",
+        "sample_id,copper_pct,lab_copper_pct,lab_qualifier\n0012,3,1.25,\nA 13,3,0.01,<\n",
+        "Sample,ME-ICP61_Cu_ppm,Cu-OG62_Cu_%\n0012,>10000,1.25\nA 13,<100,\n",
         "Bag,Cu %\n0012,1.25\nA 13,<0.01\n",
     ],
     ids=lambda _: "",
 )
 def test_sheets_as_laboratories_send_them(text):
-    assert results(text) == [("0012", 1.25, ""), ("A 13", 0.01, "<")]
+    assert copper(text) == {"0012": "1.25", "A 13": "<0.01"}
 
 
 def test_the_sheet_says_what_was_read():
-    sheet = read(METHOD_ABOVE)
-    assert (sheet.id_column, sheet.copper_column, sheet.unit) == ("SAMPLE", "Cu", "ppm")
-    assert [row.line for row in sheet.rows] == [7, 8]
+    sheet = sheet_of(METHOD_ABOVE.replace("XX26001", "XX26000001"))
+    assert (sheet.id_column, sheet.columns["Cu"], sheet.unit_of("Cu")) == ("SAMPLE", ("Cu",), "ppm")
+    assert [sample.line for sample in sheet.samples] == [7, 8]
+    assert {
+        analyte: (each.value_pct, each.unit, each.method, each.certificate)
+        for analyte, each in sheet.samples[0].best.items()
+    } == {
+        "Ag": (0.00005, "ppm", "ME-ICP61", "XX26000001"),
+        "Cu": (1.25, "ppm", "Cu-AA62", "XX26000001"),
+        "Zn": (1, "pct", "ME-ICP61", "XX26000001"),
+    }
+
+
+@pytest.mark.parametrize(
+    "title", ["Job no.,J77", "Report Number: J77,,", "Client,Us,Certificate:,J77", "Job_number,J77"]
+)
+def test_the_certificates_number(title):
+    assert sheet_of(f"Report Date: 1/2/26\n{title}\nSample,Cu %\nA1,1\n").certificate == "J77"
+
+
+@pytest.mark.parametrize(
+    ("heading", "method", "analyte"),
+    [
+        ("Cu_AS", "", "Cu_soluble"),
+        ("Cu leach", "", "Cu_soluble"),
+        ("Acid soluble copper", "", "Cu_soluble"),
+        ("Cu", "Cu-AA05", "Cu_soluble"),
+        ("Cu", "LH402", "Cu_soluble"),
+        ("Cu", "Sulphuric acid leach", "Cu_soluble"),
+        ("Cu", "Aqua regia leach", "Cu"),
+        ("Cu", "AAS", "Cu"),
+        ("Total Copper", "", "Cu"),
+        ("CuCN", "", "Cu_cyanide"),
+        ("Cu", "Cu-AA16s", "Cu_cyanide"),
+        ("AS", "", "As"),
+        ("FE2O3(T)", "FUS-ICP", "Fe2O3"),
+        ("Sulphur", "", "S"),
+        ("Co", "", "Co"),
+        ("Y", "", "Y"),
+    ],
+)
+def test_analytes(heading, method, analyte):
+    sheet = sheet_of(f"Sample,{heading},Zn\nUnits,%,%\nMethod,{method},ICP\nA1,0.5,1\n")
+    assert list(sheet.samples[0].best) == [analyte, "Zn"]
+
+
+def test_other_columns_are_named():
+    sheet = sheet_of("Sample,X,Y,Wt kg,Cu %,Cu Eq %,Cu visual %,Au\nA1,1,2,3,4,5,6,7\n")
+    assert list(sheet.columns) == ["Cu"]
+    assert sheet.passed_over == ("X", "Y", "Wt kg", "Cu Eq %", "Cu visual %", "Au")
 
 
 @pytest.mark.parametrize(
     ("cells", "problem"),
     [
         ("B1,n.a.", "Not analysed"),
+        ("B1,NA", "Not analysed"),
         ("B1,I.S.", "too little sample"),
         ("B1,<LOD", "limit that is not stated"),
         ("B1,", "No result"),
-        ("B1,-0.01", "negative"),
+        ("B1,-99", "negative"),
+        ("B1,-1", "negative"),
         ("B1,250", "more than 100%"),
         ("B1,see note", "Not a number"),
         (",0.5", "no sample id"),
@@ -93,61 +150,76 @@ def test_the_sheet_says_what_was_read():
     ],
 )
 def test_a_row_with_a_problem_has_no_grade(cells, problem):
-    good, bad = read(f"Sample,Cu %\nA1,>10\n{cells}\n").rows
-    assert (good.copper_pct, good.qualifier, good.problem) == (10, ">", None)
-    assert bad.copper_pct is None
-    assert problem in bad.problem
+    good, bad = sheet_of(f"Sample,Cu %\nA1,>10\n{cells}\n").samples
+    assert (good.best["Cu"].value_pct, good.best["Cu"].qualifier) == (10, ">")
+    assert not bad.best
+    assert problem in bad.why_no("Cu")
+
+
+def test_a_separator_in_a_cell_is_noticed_when_only_a_blank_falls_off():
+    text = "Sample,Rock,Ag ppm,Cu ppm,Cu %\nA1,a,1,20,\nA2,a, b,1,30,\nA3,a,1,40,\n"
+    assert copper(text) == {"A1": "0.002", "A3": "0.004"}
 
 
 def test_a_unit_is_never_guessed():
-    text = "Sample,Cu,Au,Unit\nA1,5000,1,g/t\n"
-    with pytest.raises(FileFormatError, match=r"lab\.csv: .*Give the unit"):
-        read(text)
-    assert results(text, unit="ppm") == [("A1", 0.5, "")]
-    with pytest.raises(FileFormatError, match="is in ppm, but pct was given"):
-        read(METHOD_ABOVE, unit="pct")
-
-
-def test_several_copper_columns_need_a_choice():
-    text = ",ICP,OG62\nSAMPLE,Cu,Cu\nDESCRIPTION,ppm,%\nA1,>10000,1.5\n"
-    with pytest.raises(FileFormatError, match="'Cu ICP ppm', 'Cu OG62 %'"):
-        read(text)
-    assert results(text, copper_column="cu og62 %") == [("A1", 1.5, "")]
-    assert results(text, copper_column="Cu ICP ppm") == [("A1", 1.0, ">")]
-
-
-def test_soluble_or_equivalent_copper_is_not_taken_for_the_grade():
-    with pytest.raises(FileFormatError, match="Give the copper column"):
-        read("Sample,Cu Eq %\nA1,1.5\n")
+    text = "Sample,Cu,Au,Unit,Fe\nA1,5000,1,g/t,3\n"
+    assert choice(sheet_of, text) == ("unit", ("pct", "ppm"))
+    assert copper(text, unit="ppm") == {"A1": "0.5"}
+    assert list(sheet_of(text, unit="ppm").columns) == ["Cu", "Au"]
+    assert list(sheet_of("ID,Cu,Au,Mo,S\nA1,1,1,40,2\n", unit="pct").columns) == ["Cu", "S"]
+    with pytest.raises(FileFormatError, match=r"lab\.csv: .*is in ppm, but pct was given"):
+        sheet_of(METHOD_ABOVE, unit="pct")
 
 
 def test_columns_can_be_named():
-    text = "Hole,Bag,Grade\nH1,B7,0.5\n"
-    with pytest.raises(FileFormatError, match="Hole, Bag, Grade"):
-        read(text)
-    with pytest.raises(FileFormatError, match="Give the sample id column"):
-        read(text, copper_column="grade")
-    assert results(text, copper_column="grade", id_column="BAG", unit="pct") == [("B7", 0.5, "")]
+    text = "Pit,Sack,Grade\nH1,B7,0.5\n"
+    assert choice(sheet_of, text) == ("copper_column", ("Pit", "Sack", "Grade"))
+    assert choice(sheet_of, text, copper_column="grade")[0] == "id_column"
+    assert copper(text, copper_column="grade", id_column="SACK", unit="pct") == {"B7": "0.5"}
+    assert choice(sheet_of, "ID,Cu wet %\nA1,1\n") == ("copper_column", ("Cu wet %",))
+
+
+def test_a_column_that_counts_the_rows_is_not_taken_for_ids():
+    text = "Sample No,Ref,Cu %\n1,B7,0.5\n2,B9,0.6\n"
+    assert choice(sheet_of, text) == ("id_column", ("Ref", "Sample No"))
+
+
+def test_only_coppers_rows_of_a_long_sheet_are_copper():
+    text = "ID,Code,Reading,Unit\nA1,Cu,1,%\nA2,Fe,2,%\nA3,Au,3,ppm\n"
+    assert copper(text, copper_column="Reading") == {"A1": "1"}
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        'ID,Cu ppm\nA1,"1,234"\nA2,856\n',
-        "ID;Cu ppm\nA1;1,234\nA2;856\n",
-        "ID\tCu ppm\nA1\t1.234\nA2\t856\n",
-        "ID;Cu ppm\nA1;1.234\nA2;85,6\n",
-    ],
+    "text", ['ID,Cu ppm\nA1,"1,234"\nA2,856\n', "ID;Cu ppm\nA1;1,234\nA2;856\n"]
 )
 def test_thousands_or_decimals_is_not_guessed(text):
-    with pytest.raises(FileFormatError, match=r"line 2: .* could be 1234 or 1\.234"):
-        read(text)
+    assert choice(sheet_of, text) == ("decimal_mark", (".", ","))
+    assert copper(text, decimal_mark=".")["A1"] == "0.1234"
+    assert copper(text, decimal_mark=",")["A1"] == "0.0001234"
 
 
 def test_percent_cannot_be_in_thousands():
-    assert results("ID;Cu %\nA1;1,234\n") == [("A1", 1.234, "")]
+    assert copper("ID;Cu %\nA1;1,234\n") == {"A1": "1.234"}
 
 
-def test_a_second_table_with_other_columns_is_refused():
-    with pytest.raises(FileFormatError, match="line 3 starts a table"):
-        read("Sample,Cu %,Zn %\nA1,1,2\nSample,Zn %,Cu %\nA2,2,1\n")
+@pytest.mark.parametrize(
+    ("headings", "feet"),
+    [
+        ("BHID,FROM,TO", True),
+        ("Hole ID,From (ft),To", False),
+        ("DHID,depth_from_ft,depth_to_ft", True),
+    ],
+)
+def test_a_sheet_with_no_ids_is_keyed_by_interval(headings, feet):
+    sheet = sheet_of(f"{headings},Cu %\nH1,0,10,1\nH1,10,20,2\n", feet=feet)
+    assert [
+        (s.lab_id, s.hole, s.from_m, s.to_m, s.best["Cu"].value_pct) for s in sheet.samples
+    ] == [
+        (None, "H1", 0, 3.048, 1),
+        (None, "H1", 3.048, 6.096, 2),
+    ]
+
+
+def test_a_prediction_is_no_assay():
+    text = "hole,from_m,to_m,sample_id,copper_pct,source\nH,0,1,A1,1,assay\nH,1,2,A2,2,model\n"
+    assert copper(text) == {"A1": "1"}

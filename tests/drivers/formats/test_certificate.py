@@ -25,6 +25,9 @@ def test_any_unit_gives_nanometres_and_fractions(text):
         ("250,98\n1000,0.99\n2500,95\n", "1000 nm"),
         ("250,0.98\n1000,n/a\n2500,0.95\n", "1000 nm"),
         ("250,980\n1000,990\n", "250 nm"),
+        ("400,0.25\n1000,0.45\n2400,0.5\n", "25% to 50%, like a sample's"),
+        ("400,0.5\n1000,0.5\n2400,0.5\n", "like a sample's"),
+        ("400,0.85\n1000,0.9\n2200,0.5\n", "like a sample's"),
     ],
 )
 def test_what_is_no_certificate_is_refused(text, cause):

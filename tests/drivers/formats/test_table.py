@@ -117,7 +117,7 @@ def test_ids(heading, cells, ids):
     [
         (CLEAN[:-5], "line 3 has 5 cells .* truncated"),
         ("id Cu 350 351 depth\n 1 0.1 0.2 5\n 2 0.3 0.4 6\n", "line 2 has 4 cells where 5"),
-        ("Wavelength (nm) a b\n350 0.1 0.2\n351 0.3 0.4\n", "line 2 has 3 cells where 4"),
+        ("Wavelength a b c d\n350 0.1 0.2 0.3\n351 0.3 0.4 0.5\n", "line 2 has 4 cells where 5"),
         ("id,Cu,500\nS1,20,0.2\nS2,25,0.3\n", "no spectra"),
         (CLEAN.replace("Nord", "Nord,2"), "line 3 has more cells"),
         (CLEAN.replace("0.5,0.6", "0.5,high"), "line 3: 'high' is not a number"),

@@ -2,30 +2,13 @@ import io
 import zipfile
 
 import pytest
-import xlsxwriter
 
 from drivers.errors import FileFormatError
 from drivers.formats import limits
-from drivers.formats.assays import read_assays
 from drivers.formats.table import read_table
+from tests.drivers.files import choice, copper, sheet_of, workbook
 
 SPECTRA = [["id", 350, 351.5], [1001, 0.1, 1.234], ["007", 0.2, 0.3]]
-
-
-def workbook(*sheets, hidden=()):
-    """Rows begin at B2. A cell given as a pair is a value and its number format."""
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file) as book:
-        for index, rows in enumerate(sheets):
-            sheet = book.add_worksheet()
-            for r, row in enumerate(rows, start=1):
-                for c, cell in enumerate(row, start=1):
-                    value, code = cell if isinstance(cell, tuple) else (cell, "General")
-                    sheet.write(r, c, value, book.add_format({"num_format": code}))
-            if index in hidden:
-                sheet.hide()
-        sheet.activate()
-    return file.getvalue()
 
 
 def edited(data, old, new):
@@ -43,7 +26,7 @@ def test_the_first_visible_sheet_with_spectra_is_read():
     table = read_table("t.xlsx", workbook([["Notes"]], [], old, SPECTRA, hidden=[2]))
     assert table.ids == ("1001", "007")
     assert table.values.tolist() == [[0.1, 1.234], [0.2, 0.3]]
-    assert table.notes == ("Sheet 'Sheet4' was read.",)
+    assert table.notes == ("Sheet 'Sheet4' was read.", "Sheet 'Sheet1' holds no spectra.")
 
 
 def test_cells_are_read_as_they_are_shown():
@@ -55,14 +38,47 @@ def test_cells_are_read_as_they_are_shown():
         ["A3", 1.234],
         ["A4", "0,5"],
     ]
-    sheet = read_assays("a.xlsx", workbook(rows))
-    assert [(row.line, row.sample_id, row.copper_pct) for row in sheet.rows] == [
-        (3, "A0", None),
-        (4, "00012", 1.23),
-        (5, "A2", 1.23),
-        (6, "A3", 1.234),
-        (7, "A4", 0.5),
+    assert copper(workbook(rows)) == {"00012": "1.23", "A2": "1.23", "A3": "1.234", "A4": "0.5"}
+
+
+@pytest.mark.parametrize("cell", [b'<c s="2" r="C3"', b"<c  t='n' s = '2' r='C3'", b'<c s="2"'])
+def test_a_percent_format_is_found_however_the_cell_is_written(cell):
+    data = workbook([["Sample", "Cu %"], ["A1", (0.0123, "0.00%")]])
+    assert copper(edited(data, b'<c r="C3" s="2"', cell)) == {"A1": "1.23"}
+
+
+def test_numbers_stored_as_text():
+    rows = [["Sample", "Cu ppm"], ["A1", "412,5"], ["A2", "3.870"], ["A3", 1.234]]
+    assert copper(workbook(rows)) == {"A1": "0.04125", "A2": "0.387", "A3": "0.0001234"}
+    rows = [["Sample", "Cu ppm"], ["A1", 412], ["A2", ">10,000"]]
+    assert copper(workbook(rows)) == {"A1": "0.0412", "A2": ">1"}
+
+
+def assays(*rows):
+    return [["Sample", "Cu %"], *rows]
+
+
+def test_a_quality_control_sheet_never_gives_the_grade():
+    qc, results = assays(["A1", 0.6], ["CRM 1", 2]), assays(["A1", 0.5])
+    data = workbook(qc, results, [["Thank you"]], titles=["QC", "Results", "Notes"])
+    assert copper(data) == {"A1": "0.5"}
+    sheet = sheet_of(data)
+    assert [(r.value_pct, r.repeat) for r in sheet.samples[0].results] == [
+        (0.5, False),
+        (0.6, True),
     ]
+    assert "Sheet 'Notes' was passed over: it holds no results." in sheet.notes
+    assert choice(sheet_of, workbook(qc, [["?"]], titles=["QC", "Data"])) == (
+        "sheet",
+        ("QC", "Data"),
+    )
+
+
+def test_sheets_are_read_together_unless_they_disagree():
+    assert copper(workbook(assays(["A1", 1]), assays(["A2", 2]))) == {"A1": "1", "A2": "2"}
+    data = workbook(assays(["A1", 1]), assays(["A1", 2]), titles=["First", "Final"])
+    assert choice(sheet_of, data) == ("sheet", ("First", "Final"))
+    assert copper(data, sheet="final") == {"A1": "2"}
 
 
 def test_far_off_formatting_is_harmless():

@@ -12,6 +12,7 @@ from drivers.formats.cells import Row, is_summary
 from drivers.formats.numbers import GAPS, is_number, to_number
 from drivers.scan import LARGEST_VALUE, Floats
 
+_NO_DATA = -9999
 # float() refuses commas, so a row with a mark other than the sheet's gets the careful reading.
 _TO_POINTS = {",": str.maketrans(",.", ".,"), None: str.maketrans(".", ",")}
 
@@ -22,7 +23,7 @@ class Block:
     lines: list[int]
     texts: dict[int, tuple[str, ...]]
     """The cells of every other column, by its position."""
-    notes: tuple[str, ...]
+    left_out: tuple[str, ...]
 
 
 def read_block(
@@ -33,7 +34,7 @@ def read_block(
     *,
     spaced: bool,
 ) -> Block:
-    """Reads `columns` as numbers. Rows of units, remarks and totals are left out, with a note.
+    """Reads `columns` as numbers. Rows of units, remarks and totals are left out, and named.
 
     In a `spaced` file a blank cell leaves no trace and shifts the rest, so rows must be full.
     """
@@ -42,7 +43,7 @@ def read_block(
     contiguous = columns == list(range(columns[0], needed))
     numbers = array("d")  # Grows in place, where a list of rows would be held twice.
     kept: list[Row] = []
-    left_out: list[int] = []
+    left_out: list[Row] = []
     count = 0
     for row in rows:
         if row.cells == headings:
@@ -56,7 +57,7 @@ def read_block(
             _check_width(row, len(headings) if spaced else needed, len(headings))
         nameless = not has_data and all(row.cell(i).lower() in GAPS for i in others)
         if values is None or nameless or (not has_data and len(row.cells) < needed):
-            left_out.append(row.line)
+            left_out.append(Row(row.line, row.filled()[:1]))
             continue
         numbers.frombytes(values.tobytes())
         kept.append(Row(row.line, [cells[i] for i in others]))
@@ -66,14 +67,15 @@ def read_block(
         raise FileFormatError("it has headings but no rows of numbers.")
 
     # A row with no numbers is a sample with gaps, unless it is at the foot of the table.
-    left_out += [row.line for row in kept[count:]]
-    listed = ", ".join(map(str, sorted(left_out)[:20]))
-    note = f"Lines without a spectrum were left out ({len(left_out)}): {listed}."
+    left_out += kept[count:]
     return Block(
         np.frombuffer(numbers).reshape(len(kept), len(columns))[:count],
         [row.line for row in kept[:count]],
         dict(zip(others, zip(*(row.cells for row in kept[:count]), strict=True), strict=True)),
-        (note,) if left_out else (),
+        tuple(
+            f"Line {row.line} ({' '.join(row.filled()[:1])[:60]}) has no spectrum."
+            for row in sorted(left_out)
+        ),
     )
 
 
@@ -99,7 +101,7 @@ def _numbers(cells: list[str], decimal_mark: str | None, line: int) -> Floats | 
         values = _floats(plain)
     except ValueError:
         return _one_by_one(cells, decimal_mark, line)
-    values[~(np.abs(values) < LARGEST_VALUE)] = np.nan
+    values[~(np.abs(values) < LARGEST_VALUE) | (values == _NO_DATA)] = np.nan
     return values
 
 

@@ -1,0 +1,1 @@
+"""What a drilling database exports: sample registers, collars and surveys."""

@@ -1,0 +1,1 @@
+"""Tables and libraries of spectra, as other programs export them."""

@@ -1,0 +1,31 @@
+"""Headings that are wavelengths or band numbers."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+from drivers.formats.numbers import is_number
+
+# OSSL writes scan_visnir.350_ref, and scan_visnir.350_pcnt before that.
+_NUMBERED = re.compile(
+    r"'?(\D{0,30}?)(\d[\d.,'\s]{0,30}?(?:e[-+]\d+)?)[ _]?[(\[]?(?:nm|[uμ]m)?[)\]]?"
+    r"(_(?:ref|refl|pcnt|abs))?"
+)
+_BLANKS = " \t\r\n\u200b\ufeff"
+
+
+def numbered_series(headings: Sequence[str]) -> tuple[str, dict[int, str]]:
+    """The longest run such as 350, 351 nm or X350, X351 or band_01, band_02.
+
+    Returns the words that its headings share, and their numbers by column.
+    """
+    series: dict[str, dict[int, str]] = defaultdict(dict)
+    for column, heading in enumerate(headings):
+        text = unicodedata.normalize("NFKC", heading[:200]).strip(_BLANKS).lower()
+        found = _NUMBERED.fullmatch(text)
+        if found and is_number(found[2]) and found[1] not in ("-", "+", ".", "<"):
+            series[found[1] + (found[3] or "")][column] = found[2]
+    # Beside its visible range, an OSSL export may hold a longer one in wavenumbers.
+    words = max(series, key=lambda words: ("visnir" in words, len(series[words])), default="")
+    return words, series[words]

@@ -1,0 +1,116 @@
+"""The scale of a table's values: what its file says, what they show, and what the user says."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from drivers.errors import ChoiceNeededError, ask
+from drivers.formats.tables.table import Table
+from drivers.formats.units import Stated
+from drivers.scan import Floats
+
+GivenScale = Literal["reflectance", "percent", "ten_thousandths", "absorbance", "counts"]
+
+FULL_SCALES: dict[GivenScale, float] = {"reflectance": 1, "percent": 100, "ten_thousandths": 10_000}
+SCALE_CHOICES: tuple[GivenScale, ...] = (*FULL_SCALES, "absorbance", "counts")
+_BRIGHTEST = 1.5  # No fraction has a higher median, even on a white panel.
+_DEEPEST_ABSORBANCE = 6
+_BRIGHTEST_PERCENT = 120
+_SAMPLED_BANDS = 200
+
+
+def as_stated(table: Table, stated: Stated | None, full_scale: float = 1) -> Table:
+    """Goes by the file's words alone, so that all files of one kind come out alike."""
+    if stated == "absorbance" or stated == "counts":
+        return replace(table, scale=stated)
+    full_scale = 100 if stated == "percent" and full_scale == 1 else full_scale
+    if full_scale == 1:  # "Reflectance" is written over fractions and percent alike.
+        return replace(table, scale="reflectance" if stated else "unknown")
+    values = table.values / full_scale
+    return replace(table, values=values, scale="reflectance", divided_by=full_scale)
+
+
+def settled(table: Table, given: GivenScale | None) -> Table:
+    """With a known scale, and without the rows that have no values or plainly lie on another."""
+    empty = np.isnan(table.values).sum(axis=1) == table.values.shape[1]
+    table = table.without(empty, "has no values")
+    if table.wavelengths_nm is None or not table.ids:
+        return table
+    levels = _levels(table.values) * table.divided_by
+    said = _said(table, levels)
+    if said and (given is None or (given in FULL_SCALES and table.scale == "reflectance")):
+        chosen = said
+    elif given or (given := _shown(table, levels)):
+        chosen = given
+    else:
+        raise _question(table, levels)
+    if chosen == "absorbance" or chosen == "counts":
+        values = table.values * table.divided_by if table.divided_by != 1 else table.values
+        return replace(table, values=values, scale=chosen, divided_by=1)
+
+    full = table.divided_by if chosen is said else FULL_SCALES[chosen]
+    too_high = levels > _BRIGHTEST * full
+    if 2 * too_high.sum() > len(levels):
+        raise _question(table, levels)
+    # Dark ore is at 3%, so a whole spectrum under 1.5% among percent was written as a fraction.
+    too_low = np.zeros(len(levels), dtype=bool)
+    if full > 1 and chosen is not said and np.median(levels) > _BRIGHTEST:
+        too_low = np.nanmax(table.values, axis=1) * table.divided_by <= _BRIGHTEST
+    note = (f"The values were divided by {full:g} to give reflectance.",) * (full != 1)
+    values = table.values if full == table.divided_by else table.values * table.divided_by / full
+    table = replace(
+        table, values=values, scale="reflectance", divided_by=full, notes=table.notes + note
+    )
+    # A little over is a bad scan, which the checks of quality report as one.
+    return table.without(
+        (levels > 2 * _BRIGHTEST * full) | too_low, "is on another scale than the rest"
+    )
+
+
+def _levels(values: Floats) -> Floats:
+    """Each row's median. Some of its bands are enough, if it has values there."""
+    some = values[:, :: 1 + values.shape[1] // _SAMPLED_BANDS]
+    levels: Floats = np.nanmedian(values if np.isnan(some).all(axis=1).any() else some, axis=1)
+    return levels
+
+
+def _said(table: Table, levels: Floats) -> GivenScale | None:
+    """The file's own scale, unless the values plainly contradict it."""
+    typical = np.median(levels)
+    if table.scale == "absorbance":
+        return "absorbance" if typical <= _DEEPEST_ABSORBANCE else None
+    if table.scale == "counts":
+        return "counts" if typical > _BRIGHTEST else None
+    if (
+        table.divided_by != 1
+        and levels.max() > _BRIGHTEST
+        and typical <= _BRIGHTEST * table.divided_by
+    ):
+        return "reflectance"
+    return None
+
+
+def _shown(table: Table, levels: Floats) -> GivenScale | None:
+    if table.scale in ("absorbance", "counts") or table.divided_by != 1:
+        return None
+    low, typical, high = np.quantile(levels, [0.1, 0.5, 0.9], method="nearest")
+    if typical >= 0 and high <= _BRIGHTEST:
+        return "reflectance"
+    # Absorbance reaches 6, so only the word "reflectance" makes such values percent.
+    floor = _BRIGHTEST if table.scale == "reflectance" else _DEEPEST_ABSORBANCE
+    if low > _BRIGHTEST and typical > floor and levels.max() <= _BRIGHTEST_PERCENT:
+        bright = np.mean(table.values > _BRIGHTEST_PERCENT)
+        return "percent" if bright < 0.05 else None
+    return None
+
+
+def _question(table: Table, levels: Floats) -> ChoiceNeededError:
+    said = {"unknown": "", "reflectance": "reflectance as a fraction"}.get(table.scale, table.scale)
+    said = f"reflectance out of {table.divided_by:g}" if table.divided_by != 1 else said
+    low, typical, high = np.quantile(levels, [0, 0.5, 1])
+    size = f"its spectra lie at about {typical:.4g} ({low:.4g} to {high:.4g})"
+    cause = (
+        f"which doesn't fit {said}" if said else "and it doesn't say if that is percent or counts"
+    )
+    return ask(f"{size}, {cause}.", "scale", SCALE_CHOICES)
