@@ -14,6 +14,7 @@ MAX_DEGREE = 512
 MAX_INPUTS = 256
 MAX_CENTRES = 2048
 MAX_MEMBERS = 4
+MAX_LABELS = 12
 
 
 def hidden_units(x: Floats, degrees: Indices) -> Floats:
@@ -135,6 +136,41 @@ class Classifier:
     def __call__(self, rows: Floats) -> Floats:
         output = np.add.reduce([member(rows) for member in self.members])
         return logistic(self.slope * output + self.intercept)
+
+
+@dataclass(frozen=True, eq=False)
+class Labeller:
+    """Each label against the rest. Two labels need one classifier, that of the last."""
+
+    classifiers: tuple[Classifier, ...]
+    confidence: float = 1.0  # scales the log odds: below 1 where new blocks or holes went worse
+
+    def __post_init__(self) -> None:
+        require(0 < len(self.classifiers) <= MAX_LABELS and self.confidence > 0, "the labels")
+
+    def __call__(self, rows: Floats) -> Floats:
+        """Labels × rows of probabilities."""
+        each = [classifier(rows) for classifier in self.classifiers]
+        return tempered(np.array([1 - each[0], *each] if len(each) == 1 else each), self.confidence)
+
+
+def tempered(probabilities: Floats, confidence: float | Floats) -> Floats:
+    """Labels × rows, with the same order of labels in each row and a sum of one."""
+    weights: Floats = np.maximum(probabilities, 1e-12) ** confidence
+    weights /= np.add.reduce(weights)
+    return weights
+
+
+def likeliest(probabilities: Floats) -> Indices:
+    """Each row's label. A tie goes to the later one, so that of two, one half means the last."""
+    labels: Indices = len(probabilities) - 1 - probabilities[::-1].argmax(axis=0)
+    return labels
+
+
+def headline(probabilities: Floats) -> Floats:
+    """One number a row: the probability of the last of two labels, or of the likeliest of more."""
+    value: Floats = probabilities[1] if len(probabilities) == 2 else probabilities.max(axis=0)
+    return value
 
 
 def logistic(x: Floats) -> Floats:

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from models.arrays import Floats, Indices, Mask
 from models.bands import signal_kind, usable_bands
+from models.chebyshev import MAX_LABELS
 from models.errors import TrainingError
 from models.grid import MAX_BANDS, grid_fault
 from models.model import PERCENT_MEDIAN, SONAR_BANDS, are_rock_and_metal, band_name
 
 MIN_SAMPLES = 12
 MIN_SAMPLES_A_LABEL = 5
+PURE = {"pct": 100.0, "ppm": 1e6}
 MAX_ROWS = 50_000
 MAX_MAGNITUDE = 1e15  # squares must still fit in float32
 
@@ -25,12 +27,28 @@ class Dataset:
     """What every method is fitted to."""
 
     rows: Floats  # rows × usable bands
-    target: Floats  # 0 or 1 for labels
-    groups: Indices  # rows of one sample share a number
+    target: Floats  # for labels, each label's number
+    groups: Indices  # rows that are held out together share a number
     bands: Indices | None = None  # each column's place on the grid; None if not a spectrum
+    copies: tuple[Floats, ...] = ()  # the rows again, under changes that must not move the answer
 
-    def __getitem__(self, keep: Mask | Indices) -> "Dataset":
-        return Dataset(self.rows[keep], self.target[keep], self.groups[keep], self.bands)
+    def __getitem__(self, keep: Mask | Indices | slice) -> "Dataset":
+        copies = tuple(copy[keep] for copy in self.copies)
+        return Dataset(self.rows[keep], self.target[keep], self.groups[keep], self.bands, copies)
+
+    @property
+    def versions(self) -> tuple[Floats, ...]:
+        return (self.rows, *self.copies)
+
+    def stacked(self, most: int) -> "Dataset":
+        """With up to `most` of the copies as further rows, each in the group of its original."""
+        if not self.copies:
+            return self
+        count, copied = len(self.rows), len(self.rows) * len(self.copies)
+        copy, row = np.divmod(np.linspace(0, copied - 1, min(most, copied)).astype(np.intp), count)
+        rows = [self.rows, *(each[row[copy == n]] for n, each in enumerate(self.copies))]
+        source = np.r_[np.arange(count), row]
+        return Dataset(np.vstack(rows), self.target[source], self.groups[source], self.bands)
 
     @property
     def samples(self) -> int:
@@ -61,6 +79,12 @@ def check_enough(samples: int, rows: int) -> None:
         )
 
 
+def is_blank(target: NDArray[Any]) -> Mask:
+    numeric = target.dtype.kind in "fiub"
+    blank: Mask = np.isnan(target) if numeric else np.char.strip(target.astype(str)) == ""
+    return blank
+
+
 def read_target(
     target: Floats | Sequence[str], name: str, ids: Sequence[str], classify: bool | None
 ) -> tuple[Floats, tuple[str, ...]]:
@@ -76,30 +100,43 @@ def read_target(
         )
     keys = values if numeric else np.char.lower(values)
     distinct, first = np.unique(keys, return_index=True)
-    if len(distinct) == 1 or (numeric and np.ptp(values) <= 1e-12 * np.abs(values).max()):
-        raise TrainingError(
-            f"the target {name!r} is constant ({values[0]} in every row), so there is nothing "
-            "to learn. Add samples with other values"
-        )
+    check_varies(values if numeric else keys, name)
     if numeric and not (distinct.tolist() == [0, 1] if classify is None else classify):
         return values, ()
     labels = tuple(f"{value:g}" if numeric else str(value) for value in values[first])
     shown = ", ".join(map(repr, labels[:5])) + (", ..." if len(labels) > 5 else "")
     if classify is False:
         raise TrainingError(f"the target {name!r} must hold numbers, but it holds {shown}")
-    if len(labels) != 2:
+    if len(labels) > MAX_LABELS:
         raise TrainingError(
             f"the target {name!r} has {len(labels)} different labels ({shown}). "
-            "A classifier takes exactly two, and the other methods take numbers"
+            f"A classifier takes at most {MAX_LABELS}, and the other methods take numbers"
         )
     if are_rock_and_metal(labels[::-1]):
         return (keys == distinct[0]).astype(np.float64), labels[::-1]
-    return (keys == distinct[1]).astype(np.float64), labels
+    return np.searchsorted(distinct, keys).astype(np.float64), labels
 
 
-def check_labels(data: Dataset, labels: tuple[str, ...]) -> None:
+def check_varies(values: NDArray[Any], name: str) -> None:
+    numeric = values.dtype.kind == "f"
+    if np.ptp(values) <= 1e-12 * np.abs(values).max() if numeric else (values == values[0]).all():
+        raise TrainingError(
+            f"the target {name!r} is constant ({values[0]} in every row), so there is nothing "
+            "to learn. Add samples with other values"
+        )
+
+
+def check_grades(grades: Floats, ids: Sequence[str], analyte: str, unit: str) -> None:
+    if (wrong := np.flatnonzero((grades < 0) | (grades > PURE[unit]))).size:
+        raise TrainingError(
+            f"row {ids[wrong[0]]!r} has a grade of {grades[wrong[0]]:g} {unit} {analyte}, which is "
+            "impossible. Check the unit, and replace laboratory codes such as -999"
+        )
+
+
+def check_labels(target: Floats, samples: Indices, labels: tuple[str, ...]) -> None:
     for value, label in enumerate(labels):
-        if (count := len(np.unique(data.groups[data.target == value]))) < MIN_SAMPLES_A_LABEL:
+        if (count := len(np.unique(samples[target == value]))) < MIN_SAMPLES_A_LABEL:
             raise TrainingError(
                 f"too few samples are labelled {label!r}: {count}. "
                 f"Each label needs at least {MIN_SAMPLES_A_LABEL}"
@@ -158,7 +195,11 @@ def sample_numbers(rows: Floats, *names: Sequence[str]) -> Indices:
     return np.unique([root(row) for row in range(len(rows))], return_inverse=True)[1]
 
 
-def _some(ids: Sequence[str], chosen: ArrayLike) -> str:
-    names = [repr(ids[row]) for row in np.flatnonzero(chosen).tolist()]
+def listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-    return f"{'rows' if len(names) > 1 else 'row'} {', '.join(names[:5])}{more}"
+    return ", ".join(map(repr, names[:5])) + more
+
+
+def _some(ids: Sequence[str], chosen: ArrayLike) -> str:
+    names = [ids[row] for row in np.flatnonzero(chosen).tolist()]
+    return f"{'rows' if len(names) > 1 else 'row'} {listed(names)}"

@@ -20,3 +20,14 @@ def held_out(
     fold_of_group = np.empty(len(sizes), np.intp)
     fold_of_group[order] = dealt[: len(sizes)]
     return [fold_of_group[group_of_row] == fold for fold in range(count)]
+
+
+def effective_samples(values: Floats, groups: Indices) -> float:
+    """How many independent rows would tell as much, given how alike each group's values are."""
+    _, group_of_row, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    rows, count = len(values), len(sizes)
+    if count == rows or not values.var():
+        return count
+    within = np.square(values - (np.bincount(group_of_row, values) / sizes)[group_of_row]).sum()
+    likeness = max(0.0, 1 - within / (rows - count) / values.var(ddof=1))
+    return float(max(count, rows / (1 + likeness * (sizes @ sizes / rows - 1))))

@@ -60,6 +60,11 @@ def grid_fault(wavelengths_nm: Floats) -> str | None:
     return None
 
 
+def grid_key(wavelengths_nm: Floats) -> str:
+    """The same for a grid however its headings were rounded."""
+    return f"{len(wavelengths_nm)} bands, {wavelengths_nm[0]:.0f} to {wavelengths_nm[-1]:.0f} nm"
+
+
 def resampler(given: Floats, own: Floats, used: Indices) -> Resampler:
     """From the `given` wavelengths to the `used` bands of a model's `own` wavelengths."""
     if fault := grid_fault(given):

@@ -3,24 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal
 
 import numpy as np
 
 from models.arrays import Floats, Indices, Mask, require
-from models.chebyshev import Classifier
-from models.domain import Domain
+from models.card import FIGURES, Card, Validation
+from models.chebyshev import headline, likeliest
 from models.errors import SpectrumError
-from models.grid import MAX_BANDS, Resampler, grid_fault, resampler
-from models.interval import Interval
-from models.network import Network
+from models.grid import MAX_BANDS, Resampler, grid_fault, grid_key, resampler
+from models.interval import NORMAL_HALF_WIDTH
+from models.network import Projection
+from models.reasons import REMEDIES
+from models.stage import MAX_STAGES, Stage, route
 
-_COUNTS = {"refused", "rows", "samples"}
-FIGURES = {
-    "regression": _COUNTS
-    | {"r2", "rmse", "bias", "slope", "rpd", "coverage", "pls_r2", "pls_rmse", "mean_rmse"},
-    "classification": _COUNTS | {"accuracy", "brier", "majority", "majority_brier"},
-}
 SONAR_BANDS = 60
 ROCK_NAMES = frozenset({"r", "rock", "rocks", "0"})
 METAL_NAMES = frozenset({"m", "metal", "metals", "mine", "mines", "1"})
@@ -28,56 +23,29 @@ PERCENT_MEDIAN = 1.5  # no fraction has a higher median, even on a white panel
 GRID_DRIFT = 0.15  # of the target's spread: what resampling may cost, if the interval is narrower
 REMEMBERED_GRIDS = 16
 MAX_EXAMPLES = 16
+LARGEST = float(np.finfo(np.float32).max)
 CHUNK_ROWS = 256  # keeps the working arrays in cache and memory flat
-
-
-@dataclass(frozen=True)
-class Card:
-    method: str
-    task: Literal["regression", "classification"]
-    target: str
-    copper_unit: Literal["pct", "ppm"] | None
-    signal: str
-    simulated: bool
-    labels: tuple[str, ...]  # the positive label is last
-    beats_mean: bool
-    bands: int
-    provenance: str
-    figures: dict[str, float]
-
-
-@dataclass(frozen=True, eq=False)
-class Validation:
-    """Each training row as predicted by a model that never saw its sample.
-
-    For a classifier `actual` is 0 or 1, `predicted` a probability, and the bounds are NaN.
-    """
-
-    ids: tuple[str, ...]
-    groups: tuple[str, ...]
-    actual: Floats
-    predicted: Floats
-    low: Floats
-    high: Floats
-    suspects: tuple[str, ...]
-
-    def __post_init__(self) -> None:
-        shapes = {array.shape for array in (self.actual, self.predicted, self.low, self.high)}
-        require(shapes == {(len(self.ids),)} == {(len(self.groups),)}, "the validation rows")
-        require(
-            self.ids and np.isfinite([self.actual, self.predicted]).all(), "the validation rows"
-        )
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """One entry a row. A row in `problems` couldn't be scored, and its numbers are NaN."""
+    """One entry a row. A row in `problems` couldn't be scored, and its numbers are NaN.
+
+    A classifier's `value` is the probability of the last of two labels, or the likeliest of more.
+    """
 
     value: Floats
     low: Floats
     high: Floats
     in_domain: Mask
     problems: dict[int, str]
+    reasons: dict[int, str]  # for each row that is not `in_domain`, a key of `REMEDIES`
+    labels: tuple[str, ...] = ()  # a classifier's likeliest label
+    probability: Floats | None = None  # of that label
+
+    def message(self, row: int) -> str:
+        """What to tell the user about a refused row."""
+        return self.problems.get(row) or REMEDIES[self.reasons[row]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,19 +53,20 @@ class Model:
     card: Card
     wavelengths_nm: Floats | None
     used: Indices  # the bands that carry signal
-    predictor: Network | Classifier
-    interval: Interval | None
-    domain: Domain
+    stages: tuple[Stage, ...]
     validation: Validation
     examples: Floats
+    router: Projection | None = None  # one score a stage
+    rescan_grids: tuple[str, ...] = ()  # however coarse, these are grids that it was trained for
 
     def __post_init__(self) -> None:
         card, grid, used = self.card, self.wavelengths_nm, self.used
         regression = card.task == "regression"
-        require(regression == isinstance(self.predictor, Network), "the task and the method")
-        require(regression == (self.interval is not None), "the task and the interval")
-        require(len(card.labels) == (0 if regression else 2), "the task and the labels")
-        require(regression or card.copper_unit is None, "the task and the unit")
+        require(0 < len(self.stages) <= MAX_STAGES, "the stages")
+        require((len(self.router.weights) if self.router else 1) == len(self.stages), "the stages")
+        require(all(regression == bool(s.interval) for s in self.stages), "the task and the method")
+        require(not card.labels if regression else len(card.labels) > 1, "the task and the labels")
+        require(regression or not (card.copper_unit or card.unit), "the task and the unit")
         require(card.figures.keys() >= FIGURES[card.task], "the task and the figures")
         require(used.ndim == 1 and (np.diff(used) > 0).all(), "the bands")
         require(0 <= used[0] <= used[-1] < card.bands <= MAX_BANDS, "the bands")
@@ -109,29 +78,80 @@ class Model:
     def is_sonar(self) -> bool:
         return self.card.bands == SONAR_BANDS and are_rock_and_metal(self.card.labels)
 
-    def predict(self, rows: Floats, wavelengths_nm: Floats | None = None) -> Prediction:
-        """Score rows × bands, on the model's own grid unless `wavelengths_nm` is given."""
+    def predict(
+        self,
+        rows: Floats,
+        wavelengths_nm: Floats | None = None,
+        *,
+        instrument: str | None = None,
+        recipe: str | None = None,
+        spread: Floats | None = None,
+    ) -> Prediction:
+        """Score rows × bands, on the model's own grid unless `wavelengths_nm` is given.
+
+        `spread` is each row's `repeat_spread`, or NaN. It widens that row's interval.
+        """
+        card = self.card
         # Wild input overflows freely here, and is told afterwards by what comes out.
         with np.errstate(all="ignore"):
             resample = self._resampler(rows, wavelengths_nm)
-            value, in_domain = np.empty(len(rows)), np.empty(len(rows), bool)
+            answer, in_domain = (
+                np.empty((self._numbers, len(rows))),
+                np.empty(len(rows), bool),
+            )
+            reasons: dict[int, str] = {}
             for start in range(0, len(rows), CHUNK_ROWS):
                 chunk = slice(start, start + CHUNK_ROWS)
-                bands = resample(rows[chunk])
-                value[chunk], in_domain[chunk] = self.predictor(bands), self.domain(bands)
-            in_domain &= np.isfinite(value)
+                answer[:, chunk], in_domain[chunk], refused = self._answer(resample(rows[chunk]))
+                reasons.update((start + row, reason) for row, reason in refused.items())
+            in_domain &= (answer[0] >= self._range[0]) & (answer[0] <= self._range[1])
+            if foreign := card.refuses(instrument, recipe):
+                in_domain[:] = False
             problems = {}
             for row in (~in_domain).nonzero()[0].tolist():
-                if problem := self._problem(rows[row], value[row], resample, wavelengths_nm):
-                    problems[row], value[row] = problem, np.nan
-        if self.interval is None:
+                reasons[row] = foreign or reasons.get(row, "beyond_range")
+                if problem := self._problem(rows[row], answer[:, row], resample, wavelengths_nm):
+                    (reasons[row], problems[row]), answer[:, row] = problem, np.nan
+        if card.labels:
+            labels = tuple(card.labels[label] for label in likeliest(answer).tolist())
             low, high = np.full((2, len(rows)), np.nan)
-        elif self.card.copper_unit is None:
-            low, high = self.interval(value)
-        else:
-            low, high = self.interval(np.maximum(value, 0, out=value))
-            np.maximum(low, 0, out=low)
-        return Prediction(value, low, high, in_domain, problems)
+            value, probability = headline(answer), np.maximum.reduce(answer)
+            return Prediction(value, low, high, in_domain, problems, reasons, labels, probability)
+        value, low, high = answer[0], answer[1], answer[2]
+        if spread is not None:
+            more = NORMAL_HALF_WIDTH * np.fmax(spread, 0)
+            low = np.maximum(value - np.hypot(value - low, more), self._floor)
+            high = value + np.hypot(high - value, more)
+        return Prediction(value, low, high, in_domain, problems, reasons)
+
+    def repeat_spread(self, repeats: Floats, wavelengths_nm: Floats | None = None) -> float:
+        """The standard error of the value of one sample's mean spectrum, from its repeats."""
+        values = self.predict(repeats, wavelengths_nm).value
+        values = values[np.isfinite(values)]
+        return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else 0.0
+
+    def _answer(self, bands: Floats) -> tuple[Floats, Mask, dict[int, str]]:
+        scores = None if self.router is None else self.router(bands)
+        chosen, accepted, reasons = route([stage.domain for stage in self.stages], bands, scores)
+        if len(self.stages) == 1:
+            return self.stages[0](bands, self._floor), accepted, reasons
+        answer = np.empty((self._numbers, len(bands)))
+        for number in set(chosen.tolist()):
+            answer[:, chosen == number] = self.stages[number](bands[chosen == number], self._floor)
+        return answer, accepted, reasons
+
+    @cached_property
+    def _numbers(self) -> int:
+        return len(self.card.labels) or 3
+
+    @cached_property
+    def _floor(self) -> float:
+        return 0.0 if self.card.unit else -np.inf
+
+    @cached_property
+    def _range(self) -> tuple[float, float]:
+        lowest, highest = self.card.lowest, self.card.highest
+        return -LARGEST if lowest is None else lowest, LARGEST if highest is None else highest
 
     @cached_property
     def _own_grid(self) -> Resampler:
@@ -145,15 +165,18 @@ class Model:
         """Try the grid on the examples, since what is too coarse differs from model to model."""
         assert self.wavelengths_nm is not None
         resample = resampler(given_nm, self.wavelengths_nm, self.used)
-        if resample.right is None:
+        if resample.right is None or grid_key(given_nm) in self.rescan_grids:
             return resample
         bands = self._own_grid(self.examples)
         seen = np.array([np.interp(given_nm, self.wavelengths_nm[self.used], row) for row in bands])
-        value = self.predictor(bands)
-        allowed = GRID_DRIFT * self.validation.actual.std()
-        if self.interval:
-            allowed = max(allowed, (self.interval(value)[1] - value).mean())
-        if (drift := np.abs(self.predictor(resample(seen)) - value).mean()) > allowed:
+        own, other = self._answer(bands)[0], self._answer(resample(seen))[0]
+        if self.card.labels:
+            allowed = GRID_DRIFT * min(self.validation.actual.std(), 0.5)
+            drift = np.abs(other - own).max(axis=0).mean()
+        else:
+            allowed = max(GRID_DRIFT * self.validation.actual.std(), (own[2] - own[0]).mean())
+            drift = np.abs(other[0] - own[0]).mean()
+        if drift > allowed:
             raise SpectrumError(
                 f"the bands are too far apart for this model: resampling alone would move its "
                 f"answer by about {drift:.2g}. Send the spectrum at the instrument's own "
@@ -182,23 +205,23 @@ class Model:
         return self._other_grid(np.asarray(wavelengths_nm, np.float64).tobytes())
 
     def _problem(
-        self, row: Floats, value: float, resample: Resampler, wavelengths_nm: Floats | None
-    ) -> str | None:
-        """Why a refused row can't be scored at all, or None if it is merely unfamiliar."""
+        self, row: Floats, answer: Floats, resample: Resampler, wavelengths_nm: Floats | None
+    ) -> tuple[str, str] | None:
+        """Why a refused row can't be scored at all, as a reason and in words; or None if it can."""
         values = row[resample.bands_read]
         if (gaps := resample.bands_read[np.isnan(values)]).size:
             grid = self.wavelengths_nm if resample is self._own_grid else wavelengths_nm
             more = f" and {len(gaps) - 1} more bands" if len(gaps) > 1 else ""
-            return (
+            return "gap", (
                 f"there is a gap (NaN or no value) at {band_name(grid, gaps[0])}{more}, "
                 "which the model needs. Measure the sample again"
             )
-        if not np.isfinite(value) or not np.abs(values).max() < np.finfo(np.float32).max ** 0.5:
-            return "some values are infinite or too large to be a measurement"
+        if not np.isfinite(answer).all() or not np.abs(values).max() < LARGEST**0.5:
+            return "bad_values", "some values are infinite or too large to be a measurement"
         if self.card.signal == "reflectance" and values.max() > PERCENT_MEDIAN:
             median = np.median(values)
             if median > PERCENT_MEDIAN:
-                return (
+                return "wrong_scale", (
                     f"the median is {median:.3g}, which looks like percent or counts. The model "
                     "takes reflectance as a fraction from 0 to 1, so divide percent by 100"
                 )

@@ -1,7 +1,8 @@
 """The model file: a zip of `manifest.json` and `.npy` arrays. It holds data and never code.
 
 The manifest mirrors the model's dataclasses field by field, so their names and the meaning of
-their fields are the file format. Change one only with a new FORMAT_VERSION that still reads this.
+their fields are the file format. A new field needs a default, which older files get. Any other
+change needs a new entry in UPGRADES, which also raises the format's version.
 """
 
 import dataclasses
@@ -17,19 +18,36 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import numpy as np
 
 from models.arrays import Floats, Indices, require
+from models.card import COPPER, Validation
 from models.errors import ModelFileError
-from models.model import Model, Validation
+from models.model import Model
 
 SUFFIX = ".orelight"
-FORMAT_VERSION = 1
 MAX_BYTES = 64 * 2**20  # packed, and again unpacked
 MAX_MANIFEST_BYTES = 8 * 2**20
-MAX_ENTRIES = 256
+MAX_ENTRIES = 2048
 MANIFEST = "manifest.json"
 # As a share of the target's spread: well above float32 rounding, which differs from CPU to CPU.
 SELF_CHECK_TOLERANCE = 0.01
 
 _field_types = cache(get_type_hints)
+
+
+def _from_format_1(model: dict[str, Any]) -> None:
+    """It had one stage, two labels at most, no analyte but copper, and the opposite bias."""
+    stage = {name: model.pop(name) for name in ("predictor", "interval", "domain")}
+    if stage["predictor"]["kind"] == "Classifier":
+        stage["predictor"] = {"kind": "Labeller", "classifiers": [stage["predictor"]]}
+    model["stages"] = [stage]
+    card = model["card"]
+    if card["copper_unit"]:
+        card.update(analyte=COPPER, unit=card["copper_unit"])
+    if "bias" in card["figures"]:
+        card["figures"]["bias"] *= -1
+
+
+UPGRADES = [_from_format_1]  # each rewrites a manifest's model for the next version
+FORMAT_VERSION = len(UPGRADES) + 1
 
 
 def model_id(data: bytes) -> str:
@@ -73,7 +91,9 @@ def load(data: bytes) -> Model:
                 f"the model file has format version {version}, from a newer release; this one "
                 f"reads version {FORMAT_VERSION}. Upgrade Orelight"
             )
-        require(version == FORMAT_VERSION, "the format version and the file")
+        require(version >= 1, "the format version and the file")
+        for upgrade in UPGRADES[version - 1 :]:
+            upgrade(manifest["model"])
         model: Model = _decode(manifest["model"], Model, entries)
         _self_check(model, np.array(manifest["expected"], float))
     except ModelFileError:
@@ -89,7 +109,7 @@ def load(data: bytes) -> Model:
 def _answers(model: Model) -> Floats:
     """What the self-check compares: each example's value, bounds and domain verdict."""
     answer = model.predict(model.examples)
-    bounds = [] if model.interval is None else [answer.low, answer.high]
+    bounds = [] if model.card.labels else [answer.low, answer.high]
     return np.array([answer.in_domain, answer.value, *bounds], float)
 
 
@@ -152,7 +172,7 @@ def _decode(value: Any, kind: Any, arrays: dict[str, bytes], gaps: bool = False)
     if kind in (Floats, Indices):
         return _read_array(arrays.pop(value), "f" if kind == Floats else "i", gaps)
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        fields = _field_types(kind).items()
+        fields = [(name, type_) for name, type_ in _field_types(kind).items() if name in value]
         return kind(**{n: _decode(value[n], t, arrays, kind is Validation) for n, t in fields})
     if origin is tuple and isinstance(value, list):
         return tuple(_decode(item, options[0], arrays) for item in value)

@@ -1,6 +1,7 @@
 """The forward pass of every regression method: projections, then a stack of small networks."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -20,22 +21,27 @@ class Projection:
     snv: bool
     weights: Floats  # scores × bands
     offset: Floats  # scores × 1
+    reach: Floats | None = None  # scores × 1: one odd band can't throw a score farther than this
 
     def __post_init__(self) -> None:
         require(self.weights.ndim == 2, "a projection's weights")
         require(self.offset.shape == (len(self.weights), 1), "a projection's offsets")
+        require(self.reach is None or self.reach.shape == self.offset.shape, "a projection's reach")
 
     def __call__(self, rows: Floats) -> Floats:
         """Rows × bands in, scores × rows out."""
         scores: Floats = (prepare(rows, self.log_floor, self.snv) @ self.weights.T).T
         scores -= self.offset
+        if self.reach is not None:
+            np.minimum(np.maximum(scores, -self.reach, out=scores), self.reach, out=scores)
         return scores
 
 
 def prepare(rows: Floats, log_floor: float | None, snv: bool) -> Floats:
     """The two preprocessing steps that aren't linear: absorbance and standard normal variate."""
     if log_floor is not None:
-        rows = np.log(np.maximum(rows, log_floor))
+        rows = np.maximum(rows, log_floor)
+        np.log(rows, out=rows)
     if snv:
         rows = rows - rows.sum(axis=1, keepdims=True) / rows.shape[1]
         rows *= ((np.vecdot(rows, rows) + TINY) ** -0.5)[:, None]
@@ -75,6 +81,7 @@ class Network:
     powers: Floats  # members·outputs × 1: an output fitted to a root of the target is raised back
     shares: Floats  # members·outputs: the weights of the sum, in the target's unit
     offset: float
+    bounds: tuple[float, ...] = ()  # the least and the most that an output may give to the sum
 
     def __post_init__(self) -> None:
         members, width = self.inputs.shape
@@ -90,15 +97,34 @@ class Network:
             width = units
         require(self.direct.shape == (members, width, self.inputs.shape[1]), "the direct weights")
         require(self.powers.shape == (*self.shares.shape, 1) == (members * width, 1), "the outputs")
+        require(len(self.bounds) in (0, 2), "the outputs")
 
     def __call__(self, rows: Floats) -> Floats:
+        value: Floats = self.with_disagreement(rows)[0]
+        return value
+
+    def with_disagreement(self, rows: Floats) -> Floats:
+        """2 × rows: the value, and the weighted standard deviation of the members' values."""
         scores = np.concatenate([projection(rows) for projection in self.projections])
         inputs = units = scores.take(self.inputs, axis=0)
         for layer in self.layers:
             units = layer(units)
         roots = (units + self.direct @ inputs).reshape(len(self.shares), -1)
-        total: Floats = self.shares @ signed_power(roots, self.powers)
-        return total.astype(np.float64) + self.offset
+        outputs = signed_power(roots, self.powers)
+        if self.bounds:
+            np.minimum(
+                np.maximum(outputs, self.bounds[0], out=outputs), self.bounds[1], out=outputs
+            )
+        answer = np.empty((2, len(rows)))
+        answer[0] = total = self.shares @ outputs
+        answer[0] += self.offset
+        outputs -= total / self._unit
+        answer[1] = np.sqrt(self.shares @ (outputs * outputs)) * self._unit**0.5
+        return answer
+
+    @cached_property
+    def _unit(self) -> float:
+        return float(self.shares.sum())
 
 
 def signed_power(values: Floats, power: Floats | float) -> Floats:

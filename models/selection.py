@@ -1,4 +1,4 @@
-"""Choose which scanned samples to send to the laboratory."""
+"""Choose which scanned samples to send to the laboratory, and which to scan again."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from models.dataset import MAX_MAGNITUDE
 from models.pca import principal_axes
 
 COMPONENTS = 10
+RESCANS = 10
+USUAL_SHARE = 0.9
 MAX_ROWS_FOR_AXES = 600
 
 
@@ -32,7 +34,7 @@ def choose_for_lab(
         return [], []
     at_random = rng.choice(free, round(count * np.clip(random_share, 0, 1)), replace=False)
     covered[at_random] = True
-    scores = _scores(rows, rng)
+    scores = component_scores(rows, rng)
     lengths = np.vecdot(scores, scores)
     nearest = np.full(len(rows), -np.inf)
     nearest[free] = np.inf
@@ -52,7 +54,23 @@ def choose_for_lab(
     return spanning, at_random.tolist()
 
 
-def _scores(rows: Floats, rng: np.random.Generator) -> Floats:
+def choose_for_rescans(rows: Floats, count: int = RESCANS) -> list[int]:
+    """Row numbers of the known samples to scan again, the most useful first.
+
+    The first is the most typical, and the rest span the spectra. The oddest rows are passed over,
+    since how they change says little about the others.
+    """
+    usable = np.flatnonzero(np.isfinite(rows).any(axis=1))
+    if count <= 0 or not len(usable):
+        return []
+    scores = component_scores(rows[usable], np.random.default_rng(0))
+    by_distance = usable[np.argsort(np.vecdot(scores, scores), kind="stable")]
+    usual = by_distance[: max(count, round(USUAL_SHARE * len(usable)))]
+    spanning, _ = choose_for_lab(rows[usual], count - 1, random_share=0, known=usual == usual[0])
+    return [int(usual[row]) for row in (0, *spanning)]
+
+
+def component_scores(rows: Floats, rng: np.random.Generator) -> Floats:
     """Half-whitened principal components, so that brightness alone doesn't decide."""
     filled = np.flatnonzero(np.isfinite(rows).any(axis=1))
     some = rows[rng.permutation(filled)[:MAX_ROWS_FOR_AXES]].astype(np.float64)

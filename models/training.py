@@ -1,41 +1,27 @@
 """Train a model on a table, with the validation that says how far to trust it."""
 
 from collections.abc import Callable, Sequence
-from itertools import count
-from typing import Literal
+from itertools import compress, count
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from models import dataset, validation
+from models import dataset, leaving_out
+from models.appraisal import appraise, tested_on, typical_rows, within_range
 from models.arrays import Floats, Mask
-from models.domain import fit_domain
+from models.card import COPPER, Card, LeftOut, Unit
+from models.conditions.rescans import Rescans, match_rescans
 from models.errors import TrainingError
-from models.folds import held_out
-from models.interval import fit_interval
-from models.methods.elm import fit_elm, fit_telm, fit_vtelm_paper
-from models.methods.pls import fit_pls
-from models.methods.socpnn import fit_socpnn_g
-from models.methods.socpnn_paper import fit_socpnn, fit_socpnn_g_paper
-from models.methods.vtelm import fit_vtelm
-from models.model import Card, Model, Validation
+from models.figures import shows_skill
+from models.grid import grid_key
+from models.grouping import group_rows
+from models.importance import important_spans
+from models.methods.catalogue import CLASSIFIERS, METHODS, REGRESSORS, method_named
+from models.model import Model
+from models.staging import fit_stages, usual_regime
+from models.validation import Plan
 
-REGRESSORS: dict[str, validation.Fit] = {
-    "vtelm": fit_vtelm,
-    "vtelm-paper": fit_vtelm_paper,
-    "telm": fit_telm,
-    "elm": fit_elm,
-    "pls": fit_pls,
-}
-CLASSIFIERS: dict[str, validation.Fit] = {
-    "socpnn-g": fit_socpnn_g,
-    "socpnn-g-paper": fit_socpnn_g_paper,
-    "socpnn": fit_socpnn,
-}
-METHODS = (*REGRESSORS, *CLASSIFIERS)
-PURE_COPPER = {"pct": 100.0, "ppm": 1e6}
-FOLDS = 5
-EXAMPLES = 3
+__all__ = ["CLASSIFIERS", "METHODS", "REGRESSORS", "Rescans", "train"]
 
 
 def train(
@@ -44,110 +30,158 @@ def train(
     *,
     wavelengths_nm: Floats | None,
     ids: Sequence[str],
-    groups: Sequence[str] | None = None,
     target_name: str,
+    groups: Sequence[str] | None = None,
+    grouped_by: str = "sample",
+    holes: Sequence[str] | None = None,
+    hold_out: Sequence[str] = (),
+    at_least: Mask | None = None,
+    skip_missing: bool = False,
+    rescans: Sequence[Rescans] = (),
+    instruments: Sequence[str] | None = None,
+    recipes: Sequence[str] | None = None,
+    left_out: Sequence[LeftOut] = (),
     method: str | None = None,
-    copper_unit: Literal["pct", "ppm"] | None = None,
+    copper_unit: Unit | None = None,
+    analyte: str | None = None,
+    unit: Unit | None = None,
     simulated: bool = False,
     provenance: str = "",
     seed: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> Model:
-    """Fit rows × bands to numbers (NaN is missing) or to two labels.
+    """Fit rows × bands to numbers or to labels. docs/methods.md has the rules.
 
-    Rows that share a spectrum or a group (an id, if they have no group) stay in one fold.
+    `groups`, `holes`, `instruments` and `recipes` have one name a row, which is empty if unknown.
+    `at_least` marks targets that are only lower bounds. A missing target (NaN or "") is an error
+    unless `skip_missing`. `left_out` is what the caller left out, for the card.
     `progress(done, total)` is called after each fit, and may raise to cancel the training.
     """
-    rows, ids = np.asarray(rows, np.float64), tuple(map(str, ids))
-    names = ids if groups is None else tuple(map(str, groups))
+    table, column = np.asarray(rows, np.float64), np.asarray(target)
     grid = None if wavelengths_nm is None else np.array(wavelengths_nm, np.float64)
-    dataset.check_shape(rows, grid, target, ids, names)
-    names = tuple(name or own for name, own in zip(names, ids, strict=True))
-    classify = _must_classify(method, copper_unit)
-    actual, labels = dataset.read_target(target, target_name, ids, classify)
-    if copper_unit:
-        _check_grades(actual, ids, copper_unit)
-    used, signal = dataset.read_bands(rows, grid, ids, labels)
-    bands = rows[:, used]
-    numbers = dataset.sample_numbers(bands, names)
-    data = dataset.Dataset(bands, actual, numbers, None if grid is None else used)
-    dataset.check_enough(data.samples, len(rows))
-    dataset.check_labels(data, labels)
+    ids, groups, holes, instruments, recipes = (
+        ("",) * len(table) if names is None else tuple("" if n is None else str(n) for n in names)
+        for names in (ids, groups, holes, instruments, recipes)
+    )
+    at_least = np.zeros(len(table), bool) if at_least is None else np.asarray(at_least, bool)
+    dataset.check_shape(table, grid, column, ids, groups, holes, instruments, recipes, at_least)
+    groups = tuple(name or own for name, own in zip(groups, ids, strict=True))
+    analyte, unit = _analyte(copper_unit, analyte, unit)
+    missing = dataset.is_blank(column) & skip_missing
+    parts = leaving_out.part_rows(
+        ids, target_name, missing=missing, at_least=at_least, holes=holes, hold_out=hold_out
+    )
 
+    def taught(names: Sequence[str]) -> tuple[str, ...]:
+        return tuple(compress(names, parts.taught))
+
+    known, classify = tuple(compress(ids, ~missing)), _must_classify(method, unit, at_least)
+    every = np.full(len(table), np.nan)
+    every[~missing], labels = dataset.read_target(column[~missing], target_name, known, classify)
+    if analyte and unit:
+        dataset.check_grades(every, ids, analyte, unit)
+    actual, rows = every[parts.taught], table if parts.taught.all() else table[parts.taught]
+    dataset.check_varies(actual, target_name)
+    usable, signal = dataset.read_bands(rows, grid, taught(ids), labels)
+    spectral = None if signal == "unitless" and labels else grid
+    used, pairs, unmatched = match_rescans(rescans, table, spectral, usable, ids, groups)
+    bands, nm = rows[:, used], None if spectral is None else spectral[used]
     method = method or ("socpnn-g" if labels else "vtelm")
-    fit = (REGRESSORS | CLASSIFIERS)[method]
-    folds = held_out(data.groups, FOLDS, np.random.default_rng(seed), actual)
     done = count()
 
     def step() -> None:
         if progress:
-            progress(next(done), len(folds) + 1)
+            progress(next(done), (1 + len(pairs)) * (len(grouping.folds) + 1))
 
-    step()
-    floor = 0.0 if copper_unit else -np.inf
     # The matrices are small, so more threads only stall on a busy machine and change the rounding.
     with threadpool_limits(1):
-        result = validation.cross_validate(data, fit, folds, seed, floor, step)
-        predictor = fit(data, np.random.default_rng(seed))
-        domain = fit_domain(bands, data.groups, np.random.default_rng(seed))
-    step()
+        names = (taught(ids), taught(groups), taught(holes))
+        grouping = group_rows(
+            bands, actual, *names, grouped_by=grouped_by, labelled=bool(labels), seed=seed
+        )
+        data = dataset.Dataset(bands, actual, grouping.numbers, None if grid is None else used)
+        dataset.check_labels(actual, grouping.samples, labels)
+        regime = usual_regime(bands, nm, signal)
+        fit, floor = method_named(method, len(labels)), 0.0 if unit else -np.inf
+        plan = Plan(data, grouping.folds, fit, seed, floor, step)
+        step()
+        staged = fit_stages(plan, regime, pairs, labelled=bool(labels))
+        held, figures = appraise(
+            plan, staged.usual, grouping, taught(ids), taught(groups), bool(labels)
+        )
+        spectrum = regime.nm
+        important = () if spectrum is None else important_spans(staged.stages[0], bands, spectrum)
 
-    predicted, errors = result.predicted, np.abs(result.predicted - actual)
-    beats_mean = validation.beats_the_mean(data, predicted)
-    if labels:
-        interval = None
-        low, high = np.full((2, len(rows)), np.nan)
-        figures = validation.classification_figures(actual, result)
-        beats_mean &= bool(figures["accuracy"] > figures["majority"])
-        suspect = errors > 1 - validation.SUSPECT_PROBABILITY
-    else:
-        interval = fit_interval(predicted, actual, data.samples)
-        low, high = validation.held_out_bounds(data, predicted, folds)
-        low = np.maximum(low, floor)
-        figures = validation.regression_figures(actual, result, low, high)
-        suspect = errors > validation.SUSPECT_HALF_WIDTHS * (high - predicted)
-    figures |= {"refused": 1 - result.in_domain.mean(), "rows": len(rows), "samples": data.samples}
+    instruments, few_instruments = leaving_out.covered(
+        "instrument", taught(instruments), held.groups
+    )
+    recipes, few_recipes = leaving_out.covered("recipe", taught(recipes), held.groups)
+    unusable = np.setdiff1d(np.arange(rows.shape[1]), usable)
     card = Card(
         method=method,
         task="classification" if labels else "regression",
         target=target_name,
-        copper_unit=copper_unit,
+        copper_unit=unit if analyte == COPPER else None,
         signal=signal,
         simulated=simulated or any(name.startswith("SIM-") for name in ids),
         labels=labels,
-        beats_mean=beats_mean,
+        beats_mean=shows_skill(figures),
         bands=rows.shape[1],
         provenance=provenance,
-        figures={name: float(value) for name, value in figures.items()},
+        figures=figures,
+        analyte=analyte,
+        unit=unit,
+        instruments=_with_rescanned(instruments, [each.instrument for each in rescans]),
+        recipes=_with_rescanned(recipes, [each.recipe for each in rescans]),
+        conditions=staged.conditions,
+        left_out=(
+            *left_out,
+            *parts.left_out,
+            *unmatched,
+            *leaving_out.unused_bands(grid, unusable, "that are blank or noise"),
+            *leaving_out.unused_bands(grid, np.setdiff1d(usable, used), "that rescans lack"),
+        ),
+        important=important,
+        validated_by=grouping.by,
+        notes=(*grouping.notes, *few_instruments, *few_recipes),
+        held_out_holes=tuple(dict.fromkeys(hold_out)),
     )
-    worst_first = np.argsort(-errors, kind="stable")
-    suspect |= ~result.in_domain
-    suspects = tuple(dict.fromkeys(ids[row] for row in worst_first if suspect[row]))
-    held = Validation(ids, names, actual, predicted, low, high, suspects)
-    examples = _examples(rows, bands, domain(bands))
-    return Model(card, grid, used, predictor, interval, domain, held, examples)
+    grids = tuple(
+        grid_key(each.wavelengths_nm) for each in rescans if each.wavelengths_nm is not None
+    )
+    examples = typical_rows(rows, bands, held.accepted)
+    model = Model(card, grid, used, staged.stages, held, examples, staged.router, grids)
+    if not labels:
+        model = within_range(model, table[parts.over_range])
+    if parts.held_out.any():
+        model = tested_on(model, table[parts.held_out], every[parts.held_out])
+    return model
 
 
-def _must_classify(method: str | None, copper_unit: str | None) -> bool | None:
+def _with_rescanned(covered: Sequence[str], rescanned: list[str]) -> tuple[str, ...]:
+    """A model whose own rows name no instrument or recipe goes on judging by the spectrum alone."""
+    return tuple(dict.fromkeys(filter(None, [*covered, *rescanned]))) if covered else ()
+
+
+def _analyte(
+    copper_unit: Unit | None, analyte: str | None, unit: Unit | None
+) -> tuple[str | None, Unit | None]:
+    if copper_unit:
+        if analyte not in (None, COPPER) or unit not in (None, copper_unit):
+            raise TrainingError("give either a copper unit, or an analyte and its unit")
+        analyte, unit = COPPER, copper_unit
+    if bool(analyte) != bool(unit):
+        raise TrainingError("an analyte and its unit go together, such as Mo and ppm")
+    if unit and unit not in dataset.PURE:
+        raise TrainingError(f"the unit must be pct or ppm, not {unit!r}")
+    return (COPPER if analyte.casefold() == "cu" else analyte, unit) if analyte else (None, None)
+
+
+def _must_classify(method: str | None, unit: str | None, at_least: Mask) -> bool | None:
     if method is not None and method not in METHODS:
         raise TrainingError(f"there is no method {method!r}. Choose from {', '.join(METHODS)}")
-    if copper_unit is not None and copper_unit not in PURE_COPPER:
-        raise TrainingError(f"the copper unit must be pct or ppm, not {copper_unit!r}")
-    if copper_unit and method in CLASSIFIERS:
-        raise TrainingError(f"{method} predicts labels, so it can't have a copper unit")
-    return method in CLASSIFIERS if method or copper_unit else None
-
-
-def _check_grades(grades: Floats, ids: tuple[str, ...], unit: str) -> None:
-    if (wrong := np.flatnonzero((grades < 0) | (grades > PURE_COPPER[unit]))).size:
+    if (unit or at_least.any()) and method in CLASSIFIERS:
         raise TrainingError(
-            f"row {ids[wrong[0]]!r} has a copper grade of {grades[wrong[0]]:g} {unit}, which is "
-            "impossible. Check the unit, and replace laboratory codes such as -999"
+            f"{method} predicts labels, so it can't have a copper unit, an analyte or lower bounds"
         )
-
-
-def _examples(rows: Floats, bands: Floats, in_domain: Mask) -> Floats:
-    """A few typical rows, far enough from the domain's edge that rounding can't tip them out."""
-    distance = np.abs(bands - bands.mean(axis=0)).sum(axis=1)
-    typical = np.lexsort((distance, ~in_domain))[:EXAMPLES]
-    return np.nan_to_num(rows[typical], posinf=0, neginf=0).clip(-1e30, 1e30).astype(np.float32)
+    return method in CLASSIFIERS if method or unit or at_least.any() else None

@@ -7,7 +7,6 @@ from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.accuracy import sonar_baselines, tasks
 from benchmarks.accuracy.scoring import heading, out_of_fold, rmse, row, shuffled_folds
-from models.domain import fit_domain
 from models.methods.socpnn import fit_socpnn_g
 from models.methods.socpnn_paper import fit_socpnn, fit_socpnn_g_paper
 
@@ -46,9 +45,3 @@ def run(folder):
             for predicted, actual, _ in results
         ]
         row(name, *cells, f"{results[0][2]:.3f}")
-    inside = [out_of_fold(_domain, data, folds)[0] for folds in protocols.values()]
-    row("Refused as out of domain, %", *(f"{100 * (~each).mean():.1f}" for each in inside), "")
-
-
-def _domain(data, rng):
-    return fit_domain(data.rows, data.groups, rng)

@@ -15,6 +15,12 @@ REGRESSION = {
     "Geeves soil, clay %": ("geeves_soil/geeves_soil.csv.gz", "clay_pct", "id"),
     "Geeves soil, carbon %": ("geeves_soil/geeves_soil.csv.gz", "total_carbon_g_per_100g", "id"),
     "Tecator, fat %": ("tecator/tecator.csv", "fat_pct", "duplicate_group"),
+    **{
+        f"Corn, {target} %": ("corn/corn_m5.csv.gz", target, "id")
+        for target in ("moisture", "oil", "protein", "starch")
+    },
+    "Wheat kernels, protein %": ("wheat_kernels/wheat_kernels.csv.gz", "protein", "id"),
+    "Cassava, beta-carotene": ("cassava/cassava.csv.gz", "beta_carotene", "id"),
 }
 
 

@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 from drivers.clock import SYSTEM_CLOCK, Clock
+from drivers.simulator.conditions import USUAL, Conditions
 from drivers.simulator.emulator import SCAN_TIME_S, Emulator
 from drivers.simulator.scene import DRIFT_PER_10_MIN, Scene
 from drivers.svc.instrument import SerialInstrument
@@ -47,8 +48,9 @@ class Bench:
         seed: int | None = None,
         drift_per_10_min: float = DRIFT_PER_10_MIN,
         patience_s: float = 0.5,
+        conditions: Conditions = USUAL,
     ) -> None:
-        self.scene = Scene(clock, drift_per_10_min)
+        self.scene = Scene(clock, drift_per_10_min, conditions)
         self.emulator = Emulator(self.scene, scan_time_s, seed)
         profile = replace(load_profile("emulator"), timeout_s=scan_time_s + patience_s)
         self.instrument = SerialInstrument(
@@ -61,5 +63,6 @@ def open_simulator(
     scan_time_s: float = SCAN_TIME_S,
     seed: int | None = None,
     drift_per_10_min: float = DRIFT_PER_10_MIN,
+    conditions: Conditions = USUAL,
 ) -> SerialInstrument:
-    return Bench(clock, scan_time_s, seed, drift_per_10_min).instrument
+    return Bench(clock, scan_time_s, seed, drift_per_10_min, conditions=conditions).instrument

@@ -13,7 +13,8 @@ from drivers.scan import Floats
 from drivers.simulator.detectors import FULL_SCALE, WAVELENGTHS_NM, detect, draw_dark_error
 from drivers.simulator.scene import Scene
 
-IDENTITY = "HR-1024 (Orelight emulator)"
+IDENTITY = "HR-1024 (Orelight emulator) S/N SIM0001"
+SECOND_IDENTITY = "HR-1024 (Orelight emulator) S/N SIM0002"
 SCAN_TIME_S = 0.1
 _LONGEST_REQUEST = 256
 _MOST_QUEUED_REPLIES = 64
@@ -123,7 +124,8 @@ class Emulator:
 
         match words:
             case ["IDENTIFY"]:
-                reply = frame(f"identity {IDENTITY}")
+                second = self._scene.conditions.second_instrument
+                reply = frame(f"identity {SECOND_IDENTITY if second else IDENTITY}")
             case ["WAVELENGTHS"]:
                 reply = frame(f"wavelengths {_numbers(WAVELENGTHS_NM)}")
             case ["SAMPLE", key] if key.isdecimal():

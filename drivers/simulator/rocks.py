@@ -35,6 +35,8 @@ MINERALS = (
 )
 # The overtones of liquid water, at about the depth that a damp surface shows.
 _WATER = Absorption((0.0, 2.5, -5.5), ((1450, 50, 0.04), (1935, 60, 0.12)))
+_SOAKED_MOISTURE = 5.0
+_SOAKED_DARKENING = 0.25  # a film of water traps light at every wavelength
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +58,11 @@ class Rocks:
             + MALACHITE_COPPER * self.weight_fractions["malachite"]
         )
 
-    def reflectance(self, wavelengths_nm: Floats) -> Floats:
-        """Albedos mix in proportion to the surface that each mineral's grains show."""
+    def reflectance(self, wavelengths_nm: Floats, wetness: float = 0.0) -> Floats:
+        """Albedos mix in proportion to the surface that each mineral's grains show.
+
+        `wetness`, up to 1, adds water beyond the rock's own moisture.
+        """
         albedo = np.zeros((len(self.grain_size), len(wavelengths_nm)))
         total_surface = np.zeros_like(self.grain_size)
         # Light goes further in larger grains, unless they are opaque.
@@ -69,17 +74,22 @@ class Rocks:
             albedo += surface[:, None] * np.exp(-depth if mineral.opaque else -depth * path)
             total_surface += surface
         albedo /= total_surface[:, None]
-        albedo *= np.exp(-self.moisture[:, None] * _WATER.depth(wavelengths_nm))
-        return self.brightness[:, None] * hapke_reflectance(albedo)
+        water = self.moisture + wetness * _SOAKED_MOISTURE * np.sqrt(self.grain_size)
+        albedo *= np.exp(-water[:, None] * _WATER.depth(wavelengths_nm))
+        film = 1 - wetness * _SOAKED_DARKENING
+        return film * self.brightness[:, None] * hapke_reflectance(albedo)
 
 
-def draw_rocks(count: int, rng: np.random.Generator) -> Rocks:
-    """Copper comes with the other sulphides, and weathering turns a part of it into malachite."""
+def draw_rocks(count: int, rng: np.random.Generator, richness: float = 1.0) -> Rocks:
+    """Copper comes with the other sulphides, and weathering turns a part of it into malachite.
+
+    `richness` scales the copper and what comes with it. At 0 the rock is barren.
+    """
 
     def between(low: float, high: float) -> Floats:
         return low + (high - low) * rng.beta(2, 2, count)
 
-    copper = 0.001 + 0.029 * rng.beta(1.2, 1.8, count)
+    copper = richness * (0.001 + 0.029 * rng.beta(1.2, 1.8, count))
     oxidised = between(0.05, 0.25)
     iron_sulphides = between(0.02, 0.08) + copper * between(8, 14)
     pyrrhotite_share = between(0.1, 0.4)

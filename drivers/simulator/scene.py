@@ -6,10 +6,11 @@ import numpy as np
 
 from drivers.clock import Clock
 from drivers.scan import Floats
+from drivers.simulator.conditions import USUAL, Conditions
 from drivers.simulator.detectors import WAVELENGTHS_NM
 from drivers.simulator.optics import fitted, hapke_reflectance, sunlight
 from drivers.simulator.rocks import Rocks, draw_rocks
-from drivers.svc.sample_key import sample_key
+from drivers.svc.sample_key import BLANK_KEYS, sample_key
 
 DRIFT_PER_10_MIN = 0.01
 _DRIFT_TURNS_AFTER_S = 1800.0
@@ -40,7 +41,7 @@ def light(change: float | Floats) -> Floats:
 
 
 def _rock(key: int) -> Rocks:
-    return draw_rocks(1, np.random.default_rng(key))
+    return draw_rocks(1, np.random.default_rng(key), richness=float(key not in BLANK_KEYS))
 
 
 def grade_of(sample_id: str) -> float:
@@ -54,7 +55,14 @@ def reflectance_of(sample_id: str, wavelengths_nm: Floats) -> Floats:
 
 
 class Scene:
-    def __init__(self, clock: Clock, drift_per_10_min: float = DRIFT_PER_10_MIN) -> None:
+    def __init__(
+        self,
+        clock: Clock,
+        drift_per_10_min: float = DRIFT_PER_10_MIN,
+        conditions: Conditions = USUAL,
+    ) -> None:
+        self.conditions = conditions
+        """They may be changed between samples."""
         self._clock = clock
         self._started_s = clock.uptime_s()
         self._drift_per_s = drift_per_10_min / 600
@@ -63,7 +71,7 @@ class Scene:
 
     def place(self, key: int) -> None:
         """Put the rock with that `sample_key` under the probe."""
-        self._reflectance = _rock(key).reflectance(WAVELENGTHS_NM)[0]
+        self._reflectance = self.conditions.seen(_rock(key))[0]
 
     def inject(self, fault: SceneFault, scans: int = 1, after: int = 0) -> None:
         """Spoil `scans` scans, references included, once `after` good ones have passed."""

@@ -3,7 +3,9 @@
 import numpy as np
 
 from models.arrays import Floats
-from models.chebyshev import logistic
+from models.chebyshev import logistic, tempered
+
+CONFIDENCES = np.geomspace(0.02, 1, 41)
 
 
 def logistic_fit(output: Floats, labels: Floats) -> tuple[float, float]:
@@ -20,3 +22,10 @@ def logistic_fit(output: Floats, labels: Floats) -> tuple[float, float]:
     if weights[0] <= 0:  # with no skill, held-out outputs run backwards; don't learn from that
         return 0.0, float(np.log(soft.mean() / (1 - soft.mean())))
     return float(weights[0] / scale), float(weights[1] - weights[0] * output.mean() / scale)
+
+
+def fit_confidence(probabilities: Floats, labels: Floats) -> float:
+    """How far to scale down the log odds of held-out probabilities, labels × rows. Never up."""
+    own = (labels.astype(np.intp), np.arange(len(labels)))
+    fits = [np.log(tempered(probabilities, each)[own]).sum() for each in CONFIDENCES]
+    return float(CONFIDENCES[np.argmax(fits)])

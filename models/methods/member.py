@@ -37,14 +37,14 @@ class Member:
 
 def fit_member(data: Dataset, shape: Shape, powers: Floats, rng: np.random.Generator) -> Member:
     """`data.rows` are component scores, in random order: the first rows become the centres."""
-    scores = data.rows
+    scores = np.vstack(data.versions)
     # Orthogonal random weights keep distances between rows better than independent ones.
     frame, triangle = np.linalg.qr(rng.normal(size=(FIRST_UNITS, scores.shape[1])))
     frame *= np.sign(triangle.diagonal()) * FIRST_SCALE * np.sqrt(FIRST_UNITS) / _spread(scores)
     first = Layer("tanh", frame, rng.normal(0, FIRST_SCALE, (FIRST_UNITS, 1)))
     hidden = first(scores.T)
 
-    centres = hidden.T[:MAX_SECOND_UNITS]
+    centres = hidden.T[: min(MAX_SECOND_UNITS, len(data.rows))]
     bias = (shape.width * _spread(hidden.T)) ** 2 + np.vecdot(centres, centres)[:, None]
     second = Layer("multiquadric", -2 * centres, bias)
     units = second(hidden).T
@@ -55,12 +55,13 @@ def fit_member(data: Dataset, shape: Shape, powers: Floats, rng: np.random.Gener
     features = units @ root
     gain = shape.direct * _spread(features) / _spread(scores)
     roots = [signed_power(data.target, 1 / power) for power in powers]
-    fits = tuned_ridge(np.hstack([features, gain * scores]), roots, data.groups, PENALTIES)
+    versions = np.hstack([features, gain * scores]).reshape(len(data.versions), len(data.rows), -1)
+    fits = tuned_ridge(versions, roots, data.groups, PENALTIES)
 
     weights, direct = np.hsplit(np.array([fit.weights for fit in fits]), [root.shape[1]])
     output = Layer("linear", weights @ root.T, np.array([[fit.intercept] for fit in fits]))
-    held_out = signed_power(np.array([fit.held_out for fit in fits]), powers[:, None])
-    errors = np.square(held_out - data.target).mean(axis=1)
+    held_out = signed_power(np.array([fit.held_out for fit in fits]), powers[:, None, None])
+    errors = np.square(held_out - data.target).mean(axis=(1, 2))
     return Member((first, second, output), gain * direct, errors)
 
 

@@ -53,5 +53,5 @@ def _fit(data: Dataset, power: float, ripple: bool, rho: float) -> _Fitted:
     root = gram_root(gram[:MAX_CENTRES])
     (ridge,) = tuned_ridge(gram @ root, [data.target], data.groups, PENALTIES)
     member = WholeBasis(scaling, rho, centres, root @ ridge.weights)
-    error = np.square(ridge.held_out - data.target).sum()
-    return _Fitted(member, ridge.held_out - ridge.intercept, error)
+    error = np.square(ridge.held_out[0] - data.target).sum()
+    return _Fitted(member, ridge.held_out[0] - ridge.intercept, error)

@@ -17,6 +17,8 @@ MEMBERS = 6
 # Shares fall gently with error: trusting the few best scores fits the noise in those scores.
 SHARPNESS = 4
 MAX_TUNING_ROWS = 800
+REACH = 1.5  # of a score, beside the farthest training row's
+OVERSHOOT = 0.5  # of the target's range: how far beyond it a member may go
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class _Source:
     view: View
     mean: Floats
     axes: Floats
-    scores: Floats
+    scores: Floats  # versions × rows × components
 
 
 def fit_vtelm(data: Dataset, rng: np.random.Generator) -> Network:
@@ -39,12 +41,13 @@ def fit_vtelm(data: Dataset, rng: np.random.Generator) -> Network:
     target = (data.target - offset) / unit
 
     def fit(source: _Source, count: int, shape: Shape, rows: int) -> Member:
-        part = Dataset(source.scores[:rows, :count], target[:rows], data.groups[:rows])
+        own, *copies = source.scores[:, :rows, :count]
+        part = Dataset(own, target[:rows], data.groups[:rows], copies=tuple(copies))
         return fit_member(part, shape, powers, rng)
 
     tried = {
         (source, count, shape): fit(source, count, shape, MAX_TUNING_ROWS)
-        for source in [_source(view, data.rows) for view in views(data)]
+        for source in [_source(view, data) for view in views(data)]
         for count in sorted({min(count, len(source.axes)) for count in COMPONENTS})
         for shape in SHAPES
     }
@@ -56,6 +59,7 @@ def fit_vtelm(data: Dataset, rng: np.random.Generator) -> Network:
     errors = np.concatenate([member.errors for member in members]) + 1e-20
     shares = (errors.min() / errors) ** SHARPNESS
     projections, inputs = _projections([candidate[:2] for candidate in chosen])
+    margin = OVERSHOOT * np.ptp(target)
     return Network(
         projections=projections,
         inputs=inputs,
@@ -71,12 +75,13 @@ def fit_vtelm(data: Dataset, rng: np.random.Generator) -> Network:
         powers=np.tile(powers, len(members))[:, None].astype(np.float32),
         shares=(unit * shares / shares.sum()).astype(np.float32),
         offset=offset,
+        bounds=(float(target.min() - margin), float(target.max() + margin)),
     )
 
 
-def _source(view: View, rows: Floats) -> _Source:
-    x = view(rows)
-    mean, axes, deviations = principal_axes(x, max(COMPONENTS))
+def _source(view: View, data: Dataset) -> _Source:
+    x = np.array([view(rows) for rows in data.versions])
+    mean, axes, deviations = principal_axes(x.reshape(-1, x.shape[2]), max(COMPONENTS))
     axes = axes / np.sqrt(deviations * deviations[0])[:, None]
     return _Source(view, mean, axes, (x - mean) @ axes.T)
 
@@ -86,12 +91,25 @@ def _projections(wanted: list[tuple[_Source, int]]) -> tuple[tuple[Projection, .
     counts: dict[_Source, int] = {}
     for source, count in wanted:
         counts[source] = max(count, counts.get(source, 0))
-    starts = dict(zip(counts, np.cumsum([0, *counts.values()]), strict=False))
+    # Views that share a logarithm or an SNV share one matrix, so that it is taken once.
+    alike: dict[tuple[float | None, bool], list[_Source]] = {}
+    for source in counts:
+        alike.setdefault((source.view.log_floor, source.view.snv), []).append(source)
+    order = [source for sources in alike.values() for source in sources]
+    starts = dict(zip(order, np.cumsum([0, *(counts[source] for source in order)]), strict=False))
+    projections = []
+    for steps, sources in alike.items():
+        parts = [each.view.projection(each.mean, each.axes[: counts[each]]) for each in sources]
+        farthest = [np.abs(each.scores[..., : counts[each]]).max(axis=(0, 1)) for each in sources]
+        reach = (REACH * np.concatenate(farthest)[:, None]).astype(np.float32)
+        weights, offset = (
+            np.vstack([p.weights for p in parts]),
+            np.vstack([p.offset for p in parts]),
+        )
+        projections.append(Projection(*steps, weights, offset, reach))
     columns = np.arange(max(counts.values()))
-    return (
-        tuple(source.view.projection(source.mean, source.axes[:n]) for source, n in counts.items()),
-        np.array([starts[source] + np.minimum(columns, count - 1) for source, count in wanted]),
-    )
+    inputs = [starts[source] + np.minimum(columns, count - 1) for source, count in wanted]
+    return tuple(projections), np.array(inputs)
 
 
 def _stacked(matrices: list[Floats]) -> Floats:

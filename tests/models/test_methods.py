@@ -56,7 +56,15 @@ def test_ridge_matches_refitting_without_each_sample(rng, width):
     peer = Ridge(alpha=0.3 * x.var(axis=0).sum())
     assert x @ fit.weights + fit.intercept == pytest.approx(peer.fit(x, y).predict(x))
     for out in groups == np.arange(7)[:, None]:
-        assert fit.held_out[out] == pytest.approx(peer.fit(x[~out], y[~out]).predict(x[out]))
+        assert fit.held_out[0, out] == pytest.approx(peer.fit(x[~out], y[~out]).predict(x[out]))
+
+
+def test_ridge_on_versions_of_rows_is_ridge_on_all_of_them(rng):
+    versions, y = rng.normal(size=(20, 6)) + rng.normal(0, 0.3, (3, 20, 6)), rng.normal(size=20)
+    (fit,) = tuned_ridge(versions, [y], np.arange(20), np.array([0.3]))
+    x = versions.reshape(60, 6)
+    peer = Ridge(alpha=3 * 0.3 * x.var(axis=0).sum()).fit(x, np.tile(y, 3))
+    assert x @ fit.weights + fit.intercept == pytest.approx(peer.predict(x))
 
 
 def test_the_filters_are_exact_on_a_line_even_beside_a_hole():

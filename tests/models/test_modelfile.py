@@ -11,16 +11,20 @@ from hypothesis import strategies as st
 
 from models import modelfile
 from models.errors import ModelFileError
-from models.modelfile import dump, load, model_id
+from models.modelfile import MANIFEST, dump, load, model_id
 from models.report import summary
 from models.training import CLASSIFIERS, METHODS
 from tests.models.samples import copper_model, returns, sonar_model, spectra, trained
 
 
+def entries_of(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 def repacked(change, compression=zipfile.ZIP_STORED):
     """A model file after `change(manifest, other entries)`."""
-    with zipfile.ZipFile(io.BytesIO(dump(copper_model("elm")))) as archive:
-        entries = {name: archive.read(name) for name in archive.namelist()}
+    entries = entries_of(dump(copper_model("elm")))
     manifest = json.loads(entries.pop("manifest.json"))
     change(manifest, entries)
     buffer = io.BytesIO()
@@ -45,7 +49,10 @@ def test_every_method_serves_the_same_after_saving(method):
     assert loaded.predict(rows).value == pytest.approx(model.predict(rows).value, abs=1e-4)
     assert loaded.card == model.card and loaded.card.method == method and loaded.card.beats_mean
     assert loaded.validation.ids == model.validation.ids
-    assert dump(loaded)[-1000:] == dump(model)[-1000:]
+    # The recorded answers may differ in their last digit, with how the arrays lie in memory.
+    again, first = (entries_of(dump(each)) for each in (loaded, model))
+    assert json.loads(again.pop(MANIFEST))["model"] == json.loads(first.pop(MANIFEST))["model"]
+    assert again == first
     assert json.loads(json.dumps(dataclasses.asdict(loaded.card), allow_nan=False))
 
 
@@ -63,13 +70,28 @@ def test_files_of_format_one_still_open(method):
     assert model.predict(model.examples).in_domain.all()
 
 
+def test_a_format_one_bias_is_laboratory_minus_predicted():
+    model = load((Path(__file__).parent / "format1" / "vtelm.orelight").read_bytes())
+    held = model.validation
+    assert model.card.figures["bias"] == pytest.approx((held.actual - held.predicted).mean())
+    assert model.predict(model.examples, instrument="1234", recipe="any").in_domain.all()
+    assert "by sample" in summary(model)
+
+
+def test_a_file_from_before_a_field_or_a_format_existed_still_opens(monkeypatch):
+    older = repacked(lambda manifest, _: manifest["model"]["card"].pop("important"))
+    monkeypatch.setattr(modelfile, "UPGRADES", [*modelfile.UPGRADES, lambda model: None])
+    monkeypatch.setattr(modelfile, "FORMAT_VERSION", modelfile.FORMAT_VERSION + 1)
+    assert load(older).card == dataclasses.replace(copper_model("elm").card, important=())
+
+
 def test_a_file_zipped_again_still_opens():
     assert load(repacked(lambda *_: None, zipfile.ZIP_DEFLATED)).card.method == "elm"
 
 
 def test_a_newer_format_is_refused_by_name():
-    with pytest.raises(ModelFileError, match="version 2, from a newer release"):
-        load(repacked(lambda manifest, _: manifest.update(format_version=2, model=None)))
+    with pytest.raises(ModelFileError, match="version 3, from a newer release"):
+        load(repacked(lambda manifest, _: manifest.update(format_version=3, model=None)))
 
 
 @pytest.mark.parametrize("data", [b"", b"id,400,500\n", b"\x80\x04K\x01."])
@@ -87,14 +109,16 @@ def test_another_kind_of_file_is_refused(data):
         lambda manifest, _: manifest["model"]["card"].update(bands=7),
         lambda manifest, _: manifest["model"]["card"].update(figures={}),
         lambda manifest, _: manifest["model"]["card"].update(target="\ud800"),
-        lambda manifest, _: manifest["model"]["predictor"].update(kind="Card"),
-        lambda manifest, _: manifest["model"]["predictor"].update(offset=9.0),
+        lambda manifest, _: manifest["model"]["stages"][0]["predictor"].update(kind="Card"),
+        lambda manifest, _: manifest["model"]["stages"][0]["predictor"].update(offset=9.0),
         lambda manifest, _: manifest["model"]["validation"]["ids"].pop(),
         lambda _, entries: entries.pop("model.used.npy"),
         lambda _, entries: entries.update({"model.used.npy": npy(np.array([None]))}),
         lambda _, entries: entries.update({"model.used.npy": npy(np.arange(9))[:-8]}),
-        lambda _, entries: entries.update({"model.predictor.shares.npy": npy([np.nan])}),
-        lambda _, entries: entries.update({"model.domain.high.npy": npy(np.zeros((5, 1)))}),
+        lambda _, entries: entries.update({"model.stages.0.predictor.shares.npy": npy([np.nan])}),
+        lambda _, entries: entries.update(
+            {"model.stages.0.domain.high.npy": npy(np.zeros((5, 1)))}
+        ),
     ],
 )
 def test_a_damaged_file_is_refused_by_name(change):
@@ -115,12 +139,12 @@ def test_a_changed_byte_is_refused_or_changes_nothing(place, flip):
     except ModelFileError:
         return
     assert summary(loaded) == summary(model)
-    assert np.array_equal(loaded.predictor.layers[0].weights, model.predictor.layers[0].weights)
+    assert np.array_equal(*(m.stages[0].predictor.layers[0].weights for m in (loaded, model)))
 
 
 def test_size_limits(monkeypatch):
     packed = repacked(lambda _, entries: entries.update(pad=bytes(2**21)), zipfile.ZIP_DEFLATED)
-    crowded = repacked(lambda _, entries: entries.update({str(n): b"" for n in range(300)}))
+    crowded = repacked(lambda _, entries: entries.update({str(n): b"" for n in range(2100)}))
     monkeypatch.setattr(modelfile, "MAX_BYTES", 2**20)
     with pytest.raises(ModelFileError, match="too large when unpacked"):
         load(packed)

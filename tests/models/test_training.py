@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from models.dataset import sample_numbers
 from models.errors import TrainingError
 from models.folds import held_out
-from models.interval import fit_interval
+from models.interval import Errors, fit_interval
 from models.modelfile import dump, load
 from models.training import CLASSIFIERS, METHODS, REGRESSORS
 from tests.models.samples import GRID_NM, copper_model, returns, sonar_model, spectra, trained
@@ -17,7 +17,7 @@ WATER = ((GRID_NM > 1350) & (GRID_NM < 1440)) | ((GRID_NM > 1800) & (GRID_NM < 1
 
 def test_the_figures_are_those_of_the_out_of_fold_predictions():
     figures, held = copper_model().card.figures, copper_model().validation
-    errors = held.predicted - held.actual
+    errors = held.actual - held.predicted
     assert figures["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)))
     assert figures["r2"] == pytest.approx(1 - np.mean(errors**2) / held.actual.var())
     assert figures["bias"] == pytest.approx(errors.mean())
@@ -204,8 +204,8 @@ def test_intervals_widen_where_errors_grow():
     rng = np.random.default_rng(0)
     value = rng.uniform(0.2, 3, 4000)
     actual = value * rng.normal(1, 0.1, 4000)
-    low, high = fit_interval(value[:2000], actual[:2000], 2000)(value[2000:])
-    inside = (low <= actual[2000:]) & (actual[2000:] <= high)
+    interval = fit_interval([Errors(value[:2000], np.zeros(2000), actual[:2000], np.arange(2000))])
+    inside = np.abs(actual - value)[2000:] <= interval.half_width(value[2000:], np.zeros(2000))
     assert inside[value[2000:] < 1].mean() == pytest.approx(0.9, abs=0.05)
     assert inside[value[2000:] > 2].mean() == pytest.approx(0.9, abs=0.05)
 

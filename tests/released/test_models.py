@@ -17,6 +17,9 @@ def test_a_released_model_gives_the_same_grades(name):
     then, content = PREDICTIONS[name], frozen.model_file(name)
     model = modelfile.load(content)
     assert modelfile.model_id(content) == then["id"]
+    figures = then["card"]["figures"]
+    if "bias" in figures:  # It is now laboratory minus predicted.
+        then = then | {"card": then["card"] | {"figures": figures | {"bias": -figures["bias"]}}}
     assert json.loads(json.dumps(asdict(model.card))).items() >= then["card"].items()
 
     said = model.predict(np.array(then["rows"]))

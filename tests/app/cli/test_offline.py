@@ -60,7 +60,7 @@ def test_simulate_train_and_predict(offline, tmp_path):
     assert (card.method, card.simulated, card.copper_unit) == ("vtelm", True, None)
     assert (tmp_path / "m.svg").exists()
     said = rows_of(run(offline, "predict", "2.csv", "--model", "m"))
-    assert list(said[0]) == ["id", "value", "low", "high", "status"]
+    assert list(said[0]) == ["id", "value", "low", "high", "status", "probability", "reason"]
     assert [row["id"] for row in said] == [row["id"] for row in new]
     assert r2([row["value"] or "nan" for row in said], [row["cu_pct"] for row in new]) > 0.85
 

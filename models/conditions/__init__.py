@@ -1,0 +1,1 @@
+"""How a spectrum changes after calibration: what a model learns to ignore, and what it refuses."""
