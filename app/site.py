@@ -8,6 +8,7 @@ from app.settings import Settings
 from app.store import campaigns, models
 from app.store.database import Database
 from models import modelfile
+from models.errors import ModelFileError
 from models.model import Model
 
 
@@ -27,9 +28,13 @@ class Site:
     def _load(self, model_id: str) -> Model:
         with self.read() as connection:
             content = models.content(connection, model_id)
-        if modelfile.model_id(content) != model_id:
+        try:
+            if modelfile.model_id(content) != model_id:
+                raise ModelFileError("its bytes have changed")
+            return modelfile.load(content)
+        except ModelFileError as error:
             raise UnavailableError(
-                f"Model {model_id} is damaged in the database. "
-                "Upload its file again, or restore a backup."
-            )
-        return modelfile.load(content)
+                f"Model {model_id} is damaged in the database ({error}). "
+                "Upload its file again, or restore a backup.",
+                "model_damaged",
+            ) from error

@@ -6,14 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from app.acquisition.station import InstrumentState, Run, Station
+from app.change import changing
 from app.domain.campaign import DEFAULT_CAMPAIGN, Campaign
+from app.domain.events import Actor, FilesImported
 from app.domain.sample import Sample
 from app.errors import ConflictError, UnavailableError
+from app.ingest.averaging import RawScan, measurement_of, raw_scan, reference_ids
 from app.ingest.grouping import own_name, printable
-from app.ingest.importing import refuse_real_files, store_new
-from app.ingest.recording import Reading, draft_of, reading_of
+from app.ingest.recording import record, refuse_real_scans
 from app.site import Site
-from app.store import events, scans, search
+from app.store import scans, search
 from drivers.formats.names import is_panel, sample_name
 from drivers.svc.folder import Arrival, WatchedFolder
 
@@ -39,7 +41,8 @@ class FolderStation(Station):
     def take_reference(self) -> None:
         raise ConflictError(
             "With a watched folder, take the reference in the instrument's own program. "
-            "Each file carries the reference that it was scanned against."
+            "Each file carries the reference that it was scanned against.",
+            "reference_in_files",
         )
 
     def _instrument_state(self) -> InstrumentState:
@@ -49,7 +52,7 @@ class FolderStation(Station):
         )
 
     def _check_ready(self, campaign: Campaign) -> None:
-        refuse_real_files(campaign)
+        refuse_real_scans(campaign)
         if self._folder.problem:
             raise UnavailableError(self._folder.problem)
         # Told by a listing, since neither a share's clock nor a copied file's time can be trusted.
@@ -70,7 +73,7 @@ class FolderStation(Station):
             if arrival.scan is None:
                 self._report(str(arrival.error))
                 continue
-            reading = reading_of(printable(arrival.path.name), arrival.data, arrival.scan)
+            reading = raw_scan(printable(arrival.path.name), arrival.data, arrival.scan)
             if run := self._run_that_asked(arrival):
                 singles += self._release() + self._collect(run, reading)
             else:
@@ -87,7 +90,7 @@ class FolderStation(Station):
         early = arrival.path.name in there and not rewritten
         return run if run and run.active and not early and not is_panel(path) else None
 
-    def _release(self) -> list[Reading]:
+    def _release(self) -> list[RawScan]:
         """The files of a run that was cancelled or failed."""
         run = self._collecting
         if run is None or run.active:
@@ -96,10 +99,10 @@ class FolderStation(Station):
         self._last_name = _name(run.readings[-1]) if run.readings else self._last_name
         return [] if run.phase == "done" else list(run.readings)
 
-    def _collect(self, run: Run, reading: Reading) -> list[Reading]:
+    def _collect(self, run: Run, reading: RawScan) -> list[RawScan]:
         """Count a file towards a run. Returns those that turn out not to be its own."""
         self._collecting, late = run, []
-        if self._patiently(partial(self._is_known, run, reading)):
+        if self._outlasting_outages(partial(self._is_known, run, reading)):
             run.message = (
                 f"{reading.original.name} is a copy of an earlier scan, so it is left out."
             )
@@ -114,19 +117,20 @@ class FolderStation(Station):
             self._save(run, "folder")
         return late
 
-    def _is_known(self, run: Run, reading: Reading) -> bool:
+    def _is_known(self, run: Run, reading: RawScan) -> bool:
         digest = reading.original.digest
         if any(held.original.digest == digest for held in run.readings):
             return True
         with self._site.read() as connection:
             return bool(scans.known(connection, run.campaign.id, [digest]))
 
-    def _store_singly(self, readings: list[Reading]) -> None:
+    def _store_singly(self, readings: list[RawScan]) -> None:
         """A file that can't be stored is reported, and the others still are."""
         if not readings:
             return
         try:
-            self._correct_drift(self._patiently(partial(self._store, readings)))
+            self._outlasting_outages(partial(self._store, readings))
+            self._correct_drift(reference_ids(readings))
         except UnavailableError:
             raise
         except Exception as error:
@@ -136,32 +140,30 @@ class FolderStation(Station):
                 for reading in readings:
                     self._store_singly([reading])
 
-    def _store(self, readings: list[Reading]) -> set[str]:
+    def _store(self, readings: list[RawScan]) -> None:
         """The files that are in no campaign yet, into the one that was last scanned into."""
         with self._site.read() as connection:
             known = scans.known_files(connection, [each.original.digest for each in readings])
             new = [each for each in readings if each.original.digest not in known]
             if not new:
-                return set()
+                return
             run = self._run
             last = run.campaign.name if run else search.last_campaign(connection, "folder")
         campaign = self._site.campaign(last or DEFAULT_CAMPAIGN)
-        drafts = [
-            draft_of(campaign, Sample(sample_id=own_name(each.original.name)), "folder", [each])
+        singles = [
+            measurement_of(
+                campaign, Sample(sample_id=own_name(each.original.name)), "folder", [each]
+            )
             for each in new
         ]
-        stored, reference_ids = store_new(self._site, campaign, drafts)
-        with self._site.write() as connection:
-            count = len(stored)
-            events.add(
-                connection, campaign.id, "folder", "files_imported", campaign.name, imported=count
-            )
-        return reference_ids
+        with changing(self._site, Actor("folder")) as change:
+            stored = record(change, change.campaign(campaign.name), singles)
+            change.record(campaign, FilesImported(campaign.name, len(stored)))
 
     def _report(self, problem: str) -> None:
         self._problem = printable(problem)
         log.warning("A file in the watched folder was not stored: %s", self._problem)
 
 
-def _name(reading: Reading) -> str:
+def _name(reading: RawScan) -> str:
     return sample_name(reading.original.name)

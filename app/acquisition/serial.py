@@ -7,8 +7,8 @@ from contextlib import closing
 from app.acquisition.station import RETRY_S, InstrumentState, Run, Station
 from app.domain.campaign import Campaign
 from app.errors import ConflictError, UnavailableError
-from app.ingest.importing import refuse_real_files
-from app.ingest.recording import processing_of, reading_of
+from app.ingest.averaging import processing_of, raw_scan
+from app.ingest.recording import refuse_real_scans
 from app.site import Site
 from app.store import references
 from drivers.errors import InstrumentError, ReferenceNeededError
@@ -40,7 +40,9 @@ class SerialStation(Station):
         with self._lock:
             scanning = self._run and self._run.active and self._run.phase != "paused"
             if self._unowned or self._referencing or scanning:
-                raise ConflictError(self._unowned or "The instrument is busy. Wait, or cancel.")
+                raise ConflictError(
+                    self._unowned or "The instrument is busy. Wait, or cancel.", "instrument_busy"
+                )
             self._referencing = True
         try:
             with self._port:
@@ -68,7 +70,9 @@ class SerialStation(Station):
             raise UnavailableError(self._problem)
         self._check_campaign(campaign)
         if self._referencing:
-            raise ConflictError("The instrument is busy taking a white reference.")
+            raise ConflictError(
+                "The instrument is busy taking a white reference.", "instrument_busy"
+            )
         if not self._has_reference(campaign):
             raise ReferenceNeededError(
                 f"There is no white reference from the last "
@@ -78,11 +82,12 @@ class SerialStation(Station):
 
     def _check_campaign(self, campaign: Campaign) -> None:
         if not self._instrument.simulated:
-            refuse_real_files(campaign)
+            refuse_real_scans(campaign)
         elif not campaign.simulated:
             raise ConflictError(
                 f"The instrument is simulated and campaign {campaign.name!r} is real. Scan into a "
-                "simulated campaign, such as 'demo', or set ORELIGHT_INSTRUMENT."
+                "simulated campaign, such as 'demo', or set ORELIGHT_INSTRUMENT.",
+                "simulated_instrument",
             )
 
     def _has_reference(self, campaign: Campaign) -> bool:
@@ -128,7 +133,7 @@ class SerialStation(Station):
                 self._move(run, "paused", "Put the sample back under the probe.")
                 self._stop.wait(RETRY_S)
             elif self._move(run, "scanning"):
-                run.readings.append(reading_of(f"scan {len(run.readings) + 1}", pack(scan), scan))
+                run.readings.append(raw_scan(f"scan {len(run.readings) + 1}", pack(scan), scan))
                 faults, panel_in_place = 0, False
         self._save(run, "serial")
 
@@ -140,7 +145,7 @@ class SerialStation(Station):
 
 def _shows_the_sample(run: Run, scan: Scan) -> bool:
     """After a new reference the probe sees the panel, and then perhaps the ground."""
-    together = combine(
-        [*(each.scan for each in run.readings), scan], processing_of(run.campaign.settings)
-    )
+    settings = run.campaign.settings
+    processing = processing_of(settings.recipe, settings.max_reference_age_s)
+    together = combine([*(each.scan for each in run.readings), scan], processing)
     return together.status is None and together.used[-1]

@@ -7,18 +7,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
+from app.change import changing
 from app.domain.campaign import DEFAULT_CAMPAIGN, Campaign, CampaignName
+from app.domain.events import Actor
 from app.domain.measurement import Measurement, Source
 from app.domain.sample import Sample
 from app.domain.stamps import new_id
 from app.domain.values import Repeats
 from app.errors import REFUSALS, ConflictError, NotFoundError, UnavailableError
 from app.ingest import drift
-from app.ingest.importing import store_new
-from app.ingest.recording import Reading, draft_of
+from app.ingest.averaging import RawScan, measurement_of, reference_ids
+from app.ingest.recording import record
 from app.reporting import browsing
 from app.reporting.browsing import Curve
 from app.site import Site
+from app.store import measurements
 from drivers.reflectance.splice import splice
 
 log = logging.getLogger(__name__)
@@ -29,7 +32,7 @@ RETRY_S = 1.0
 _REMEMBERED = 20
 
 
-class Order(Sample):
+class ScanRequest(Sample):
     campaign: CampaignName = DEFAULT_CAMPAIGN
     repeats: Repeats | None = None
 
@@ -70,10 +73,11 @@ class Run:
     campaign: Campaign
     sample: Sample
     total: int
+    author: str
     id: str = field(default_factory=new_id)
     phase: Phase = "scanning"
     message: str | None = None
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[RawScan] = field(default_factory=list)
 
     @property
     def active(self) -> bool:
@@ -121,19 +125,22 @@ class Station:
     def take_reference(self) -> None:
         raise UnavailableError(self._problem)
 
-    def start(self, order: Order) -> Acquisition:
-        campaign = self._site.campaign(order.campaign)
-        sample = Sample(**order.model_dump(exclude={"campaign", "repeats"}))
+    def start(self, request: ScanRequest, actor: Actor) -> Acquisition:
+        campaign = self._site.campaign(request.campaign)
+        sample = Sample(**request.model_dump(exclude={"campaign", "repeats"}))
         with self._lock:
             if self._run and self._run.active:
                 raise ConflictError(
                     f"The instrument is busy with {self._run.sample.sample_id!r}. "
-                    "Wait for it, or cancel it."
+                    "Wait for it, or cancel it.",
+                    "instrument_busy",
                 )
             if self._unowned:
-                raise ConflictError(self._unowned)
+                raise ConflictError(self._unowned, "instrument_busy")
             self._check_ready(campaign)
-            self._run = run = Run(campaign, sample, order.repeats or campaign.settings.repeats)
+            self._run = run = Run(
+                campaign, sample, request.repeats or campaign.settings.repeats, actor.name
+            )
             self._runs = dict([*self._runs.items(), (run.id, run)][-_REMEMBERED:])
         return self.acquisition(run.id)
 
@@ -208,7 +215,7 @@ class Station:
                 run.phase, run.message = phase, message
             return active
 
-    def _patiently(self, step: Callable[[], T]) -> T:
+    def _outlasting_outages(self, step: Callable[[], T]) -> T:
         """Wait for the database however long it is away: the rock may be gone by now."""
         while True:
             try:
@@ -220,34 +227,38 @@ class Station:
                     raise
 
     def _save(self, run: Run, source: Source) -> None:
-        def store() -> set[str]:
-            campaign = self._site.campaign(run.campaign.name)
-            draft = draft_of(campaign, run.sample, source, run.readings)
-            _, reference_ids = store_new(self._site, campaign, [replace(draft, id=run.id)])
-            try:
-                browsing.measurement(self._site, run.id)
-            except NotFoundError:
-                raise ConflictError("These scans were imported meanwhile. Scan again.") from None
-            return reference_ids
+        def store() -> None:
+            new = measurement_of(
+                self._site.campaign(run.campaign.name), run.sample, source, run.readings
+            )
+            with changing(self._site, Actor(run.author)) as change:
+                campaign = change.campaign(run.campaign.name)
+                # An earlier try may have been committed just as the connection was lost.
+                if not measurements.get(change.connection, [run.id]) and not record(
+                    change, campaign, [replace(new, id=run.id)]
+                ):
+                    raise ConflictError(
+                        "These scans were imported meanwhile. Scan again.", "already_stored"
+                    )
 
         if not self._move(run, "saving", run.message):
             return
         try:
-            reference_ids = self._patiently(store)
+            self._outlasting_outages(store)
         except Exception as error:
             _log_fault("A measurement was not stored", error)
             self._move(run, "failed", str(error))
         else:
             self._move(run, "done", run.message)
             # A reference taken mid-sequence already brackets the first repeats.
-            self._correct_drift(reference_ids)
+            self._correct_drift(reference_ids(run.readings))
 
-    def _correct_drift(self, reference_ids: set[str]) -> None:
+    def _correct_drift(self, ids: set[str]) -> None:
         """What is stored stands without the correction, so a failure here stops nothing."""
         try:
-            if reference_ids:
-                self._drift_pct = drift.newest_pct(self._site, reference_ids)
-                drift.correct_around(self._site, reference_ids)
+            if ids:
+                self._drift_pct = drift.newest_pct(self._site, ids)
+                drift.correct_around(self._site, ids)
         except Exception as error:
             _log_fault("Scans were not corrected for drift", error)
 

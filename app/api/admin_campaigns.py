@@ -6,19 +6,16 @@ from fastapi import Query, UploadFile
 
 from app.api.forms import only_in_the_url
 from app.api.intake import UPLOAD, takes
-from app.api.routing import Caller, TheSite, new_router
-from app.calibration import assays, comparing
-from app.domain.campaign import Campaign, CampaignSettings, NewCampaign
-from app.domain.values import Name, Value
+from app.api.routing import Caller, TheSite, TheWorker, new_router
+from app.calibration import activation, assays, comparing
+from app.calibration.activation import Activation, Rollback
+from app.domain.campaign import Campaign, NewCampaign, SettingsEdit
+from app.domain.values import checked
 from app.ingest.grouping import printable
 from app.workspace import campaigns, demo
 from drivers.formats.certificate import read_certificate
 
 router = new_router(tags=["Admin: campaigns"], prefix="/api/v1/admin")
-
-
-class Activation(Value):
-    model: Name
 
 
 @router.post("/campaigns", status_code=201)
@@ -27,11 +24,9 @@ def create_campaign(site: TheSite, caller: Caller, body: NewCampaign) -> Campaig
 
 
 @router.patch("/campaigns/{name}")
-def configure_campaign(
-    site: TheSite, caller: Caller, name: str, body: CampaignSettings
-) -> Campaign:
+def configure_campaign(site: TheSite, caller: Caller, name: str, body: SettingsEdit) -> Campaign:
     """Only the fields sent change. The cut-off applies at once; the rest to later scans."""
-    return campaigns.configure(site, name, body.model_dump(exclude_unset=True), caller)
+    return campaigns.configure(site, name, body, caller)
 
 
 @router.put("/campaigns/{name}/panel")
@@ -39,19 +34,27 @@ def configure_campaign(
 def set_panel_certificate(site: TheSite, caller: Caller, name: str, file: UploadFile) -> Campaign:
     """Read the white panel's certificate from a table of wavelength and reflectance."""
     points = read_certificate(printable(file.filename or "certificate"), file.file.read())
-    return campaigns.configure(site, name, {"panel": points}, caller)
+    return campaigns.configure(site, name, checked(SettingsEdit, {"panel": points}), caller)
 
 
 @router.put("/campaigns/{name}/model")
-def activate_model(site: TheSite, caller: Caller, name: str, body: Activation) -> Campaign:
+def activate_model(
+    site: TheSite, worker: TheWorker, caller: Caller, name: str, body: Activation
+) -> Campaign:
     """New measurements get this model's results. Re-score to give them to the stored ones."""
-    return campaigns.activate(site, name, body.model, caller)
+    campaign = activation.activate(site, name, body, caller)
+    worker.wake()
+    return campaign
 
 
 @router.post("/campaigns/{name}/rollback")
-def roll_back_model(site: TheSite, caller: Caller, name: str) -> Campaign:
-    """Activate the copper model that was active before this one."""
-    return campaigns.roll_back(site, name, caller)
+def roll_back_model(
+    site: TheSite, worker: TheWorker, caller: Caller, name: str, body: Rollback | None = None
+) -> Campaign:
+    """Go back to the model that was active before this one. A second rollback is refused."""
+    campaign = activation.roll_back(site, name, body or Rollback(), caller)
+    worker.wake()
+    return campaign
 
 
 @router.get("/campaigns/{name}/comparison")
@@ -77,4 +80,4 @@ def import_assays(
 @router.post("/demo", status_code=201)
 def fill_demo(site: TheSite, caller: Caller) -> dict[str, int]:
     """Fill `demo` with simulated drill holes, quality checks and assays."""
-    return {"measurements": demo.fill(site, caller)}
+    return demo.fill(site, caller)

@@ -14,6 +14,7 @@ from app.domain.campaign import DEFAULT_CAMPAIGN
 from app.domain.job import Job
 from app.domain.values import Name
 from app.errors import InvalidError
+from app.ingest import reprocessing
 from app.ingest.grouping import printable
 from app.jobs import following
 from app.reporting.validation_plot import plot_svg
@@ -98,6 +99,16 @@ def rescore(
 ) -> Job:
     """Score the matching measurements again. Their earlier results are kept."""
     job = rescoring.start(site, body or rescoring.Rescore(), caller)
+    worker.wake()
+    return job
+
+
+@router.post("/reprocess", status_code=202)
+def reprocess(
+    site: TheSite, worker: TheWorker, caller: Caller, body: reprocessing.Reprocess
+) -> Job:
+    """Rebuild stored scans with the campaign's present cuts, matching and panel certificate."""
+    job = reprocessing.start(site, body, caller)
     worker.wake()
     return job
 

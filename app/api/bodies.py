@@ -126,6 +126,7 @@ class _OnGrid(Value):
 class SpectrumBody(_OnGrid, SampleDetails):
     campaign: CampaignName | None = None
     sample_id: Name
+    instrument: Name | None = Field(None, description="The spectrometer's serial number")
     reflectance: Annotated[Any, _SPECTRUM] = Field(
         description="Fractions, not percent; null marks a gap"
     )

@@ -9,7 +9,8 @@ from app.acquisition import prompting
 from app.api.routing import TheSite, new_router
 from app.calibration import lab_list, quality
 from app.domain.campaign import Campaign
-from app.domain.events import Event
+from app.domain.events import AuditEntry
+from app.ingest import reprocessing
 from app.reporting import browsing
 from app.workspace import campaigns
 
@@ -28,9 +29,16 @@ def get_campaign(site: TheSite, name: str) -> Campaign:
 
 @router.get("/{name}/tally")
 def tally(site: TheSite, name: str) -> dict[str, int]:
-    """The number of spectra for each decision or, where there is none, for each status.
+    """The number of spectra that have each `answer`.
     A real campaign counts any simulated spectra apart, as `simulated`."""
     return browsing.tally(site, name)
+
+
+@router.get("/{name}/recipes")
+def recipes_in_use(site: TheSite, name: str) -> list[reprocessing.RecipeUse]:
+    """The cuts, matching and certificates that the stored scans were processed with."""
+    with site.read() as connection:
+        return reprocessing.recipes_in_use(connection, site.campaign(name))
 
 
 @router.get("/{name}/next")
@@ -54,6 +62,6 @@ def quality_control(site: TheSite, name: str) -> quality.Quality:
 
 
 @router.get("/{name}/events")
-def audit_trail(site: TheSite, name: str) -> list[Event]:
-    """The newest activations, imports, corrections and voidings, with their time and role."""
+def audit_trail(site: TheSite, name: str) -> list[AuditEntry]:
+    """The newest activations, imports, corrections and voidings, with their time and author."""
     return browsing.audit_trail(site, name)

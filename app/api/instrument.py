@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from app.acquisition.station import Acquisition, InstrumentState, Order
-from app.api.routing import TheStation, new_router
+from app.acquisition.station import Acquisition, InstrumentState, ScanRequest
+from app.api.routing import Caller, TheStation, new_router
 from app.reporting.browsing import Curve
 
 router = new_router(tags=["Instrument"], prefix="/api/v1/instrument")
@@ -31,9 +31,9 @@ def take_reference(station: TheStation) -> InstrumentState:
 
 
 @router.post("/measure", status_code=202)
-def measure(station: TheStation, order: Order, response: Response) -> Started:
+def measure(station: TheStation, caller: Caller, body: ScanRequest, response: Response) -> Started:
     """Start a sample's repeats, and follow `url` until `state` is done, failed or cancelled."""
-    started = station.start(order)
+    started = station.start(body, caller)
     url = response.headers["Location"] = f"{router.prefix}/acquisitions/{started.id}"
     return Started(**vars(started), url=url)
 

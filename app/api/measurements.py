@@ -16,10 +16,10 @@ from app.api.routing import Caller, TheSite, new_router
 from app.domain.campaign import DEFAULT_CAMPAIGN, CampaignName
 from app.domain.filters import Filters
 from app.domain.measurement import Measurement
-from app.domain.sample import Correction, Voiding
 from app.domain.values import Name
 from app.ingest import correcting, importing
-from app.ingest.grouping import Grouping, offers_of
+from app.ingest.correcting import Correction, Move, Reasoned
+from app.ingest.grouping import Grouping, uploaded_files
 from app.reporting import browsing, exports
 
 router = new_router(tags=["Measurements"])
@@ -56,11 +56,11 @@ def import_files(
     site: TheSite, caller: Caller, files: list[UploadFile], order: Annotated[Import, Query()]
 ) -> importing.ImportReport:
     """Store and score instrument files and tables. A bad file is reported; the rest load."""
-    offers = offers_of(
+    sources = uploaded_files(
         [(each.filename or "unnamed", each.file) for each in files], order.from_folder
     )
     grouping = Grouping(group_by=order.group_by, repeats=order.repeats)
-    return importing.import_files(site, order.campaign, offers, grouping, caller)
+    return importing.import_files(site, order.campaign, sources, grouping, caller)
 
 
 @router.get("/measurements")
@@ -77,14 +77,29 @@ def get_measurement(site: TheSite, id: str) -> browsing.Detail:
 
 @router.patch("/measurements/{id}")
 def correct_measurement(site: TheSite, caller: Caller, id: str, body: Correction) -> Measurement:
-    """Change a sample's id or details. The earlier values stay in its history."""
+    """Change its sample's id or details. The earlier values stay in its history.
+
+    If the new id is another sample's, the measurement moves to that sample. Otherwise its own
+    sample is renamed, with all its measurements, assays and duplicates."""
     return correcting.correct(site, id, body, caller)
 
 
 @router.post("/measurements/{id}/void")
-def void_measurement(site: TheSite, caller: Caller, id: str, body: Voiding) -> Measurement:
+def void_measurement(site: TheSite, caller: Caller, id: str, body: Reasoned) -> Measurement:
     """Take a measurement out of lists, exports and calibration. It is never deleted."""
     return correcting.void(site, id, body, caller)
+
+
+@router.post("/measurements/{id}/unvoid")
+def unvoid_measurement(site: TheSite, caller: Caller, id: str, body: Reasoned) -> Measurement:
+    """Bring a voided measurement back, with the active models' results."""
+    return correcting.unvoid(site, id, body, caller)
+
+
+@router.post("/measurements/{id}/move")
+def move_measurement(site: TheSite, caller: Caller, id: str, body: Move) -> Measurement:
+    """Give this measurement alone to another sample or campaign. Assays stay where they are."""
+    return correcting.move(site, id, body, caller)
 
 
 @router.get("/files/{id}", response_class=Response)

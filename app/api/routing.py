@@ -16,9 +16,9 @@ from app import limits
 from app.acquisition.station import Station
 from app.api import idempotency, problems
 from app.api.arrays import read_json
+from app.domain.events import Actor
 from app.domain.faults import Fault, FieldsError
 from app.jobs.worker import Worker
-from app.keys import Role
 from app.site import Site
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
@@ -124,11 +124,11 @@ def _part(name: str) -> Any:
     return Depends(find)
 
 
-async def _role(request: Request) -> Any:
-    return request.state.role
+async def _caller(request: Request) -> Actor:
+    return Actor(request.state.role, getattr(request.state, "retry", None))
 
 
 TheSite = Annotated[Site, _part("site")]
 TheStation = Annotated[Station, _part("station")]
 TheWorker = Annotated[Worker, _part("worker")]
-Caller = Annotated[Role, Depends(_role)]
+Caller = Annotated[Actor, Depends(_caller)]

@@ -1,7 +1,7 @@
 """The hot routes: spectra and sonar returns, stored or only scored."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 import orjson
@@ -15,8 +15,9 @@ from app.api.hot_route import HotRoute
 from app.api.intake import BATCH, takes
 from app.api.routing import new_router
 from app.domain.campaign import DEFAULT_CAMPAIGN, CampaignName
+from app.domain.events import Actor
 from app.domain.measurement import Measurement
-from app.domain.result import Status, label_of
+from app.domain.result import Status
 from app.domain.sample import Sample, SampleDetails
 from app.domain.stamps import now
 from app.domain.target import Kind
@@ -39,14 +40,16 @@ class Grades:
     high_pct: list[float | None]
     model: list[str | None]
     simulated: list[bool]
+    reason: list[str | None]
 
 
 @dataclass(frozen=True)
 class Labels:
     status: list[Status]
-    label: list[Literal["rock", "metal"] | None]
+    label: list[str | None]
     probability_metal: list[float | None]
     model: list[str]
+    reason: list[str | None]
 
 
 class Destination(Value):
@@ -62,9 +65,9 @@ async def grade_spectra(request: Request, body: SpectraBody, query: InQuery) -> 
     """Grades for rows of spectra, as one array a field. Stores nothing."""
     asked = posts.Query(_campaign(query), "spectrum", body.wavelengths_nm, body.spectra)
     scores, simulated = await request.app.state.predictions.submit(asked)
-    models, status, value, low, high, _ = scores
-    used = [models[0] or None] * len(models)
-    return _json(Grades(status, value, low, high, used, [simulated] * len(models)))
+    count, grades = len(scores.status), (scores.value, scores.low, scores.high)
+    models = [scores.model_id[0] or None] * count
+    return _json(Grades(scores.status, *grades, models, [simulated] * count, scores.reason))
 
 
 @router.post("/predict/sonar", response_model=Labels, openapi_extra=_OR_NPY)
@@ -73,8 +76,7 @@ async def label_returns(request: Request, body: ReturnsBody, query: InQuery) -> 
     """Labels for rows of sonar returns, as one array a field. Stores nothing."""
     asked = posts.Query(_campaign(query), "sonar", None, body.returns)
     scores, _ = await request.app.state.predictions.submit(asked)
-    models, status, value, *_ = scores
-    return _json(Labels(status, list(map(label_of, value)), value, models))
+    return _json(Labels(scores.status, scores.label, scores.value, scores.model_id, scores.reason))
 
 
 @router.post("/spectra", status_code=201, response_model=Measurement)
@@ -97,13 +99,14 @@ async def _post(
     grid: Floats | None,
     values: Floats,
 ) -> Response:
-    key, fingerprint = await idempotency.identify(request)
+    actor = Actor(request.state.role, await idempotency.identify(request))
     details = {name: getattr(body, name) for name in _DETAILS}
     sample = Sample(sample_id=body.sample_id or f"sonar {now()}", **details)
     # Scored as they are stored, so that a re-score gives the same grade.
     rows = values.astype(np.float32)[None]
-    post = posts.Post(_campaign(query, body.campaign), kind, grid, rows, sample, key, fingerprint)
-    return idempotency.respond(await request.app.state.posts.submit(post), fingerprint)
+    serial = body.instrument.upper() if isinstance(body, SpectrumBody) and body.instrument else None
+    post = posts.Post(_campaign(query, body.campaign), kind, grid, rows, sample, actor, serial)
+    return idempotency.respond(await request.app.state.posts.submit(post), actor.retry)
 
 
 def _campaign(query: Destination, in_body: str | None = None) -> str:

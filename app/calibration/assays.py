@@ -1,7 +1,6 @@
 """Joining a laboratory's sheet to the samples that were scanned."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,13 +8,17 @@ from math import isclose
 
 from pydantic import Field
 
-from app.domain.events import Actor
+from app.change import Change, changing
+from app.domain.assay import Assay
+from app.domain.campaign import Campaign
+from app.domain.events import Actor, AssaysImported
+from app.domain.spelling import fold
+from app.domain.target import COPPER
 from app.domain.values import CopperUnit, Name, Value
 from app.site import Site
-from app.store import assays, events, scans, search
-from app.store.assays import Assay
-from app.store.claims import serialise
-from drivers.formats.assays import AssayRow, read_assays
+from app.store import assays, samples, scans
+from app.store.database import Connection
+from drivers.formats.assays import AssayRow, AssaySheet, read_assays
 
 
 class AssayOptions(Value):
@@ -53,36 +56,53 @@ class AssayReport:
 def import_assays(
     site: Site, campaign_name: str, name: str, content: bytes, options: AssayOptions, actor: Actor
 ) -> AssayReport:
-    campaign = site.campaign(campaign_name)
     sheet = read_assays(name, content, **options.model_dump(exclude={"dry_run", "replace"}))
-    with site.read() as connection:
-        find = _finder(search.sample_ids(connection, campaign))
-    with site.read() if options.dry_run else site.write() as connection:
-        serialise(connection, f"assays {campaign.id}")
-        stored = assays.of(connection, campaign.id)
-        matched, unmatched, conflicting = _sort(sheet.rows, find, {} if options.replace else stored)
-        new = {str(line.sample_id): _assay(line) for line in matched}
-        if new and not options.dry_run:
-            file_id = scans.digest_of(content)
-            scans.add_files(connection, {file_id: content})
-            assays.put(connection, campaign.id, file_id, new)
-            replaced = {id_: stored[id_] for id_ in new if stored.get(id_, new[id_]) != new[id_]}
-            detail = {"file": name, "samples": len(new), "replaced": replaced}
-            events.add(connection, campaign.id, actor, "assays_imported", file_id, **detail)
-    return AssayReport(
-        not options.dry_run,
-        sheet.id_column,
-        sheet.copper_column,
-        str(sheet.unit),
-        matched,
-        unmatched,
-        conflicting,
-        sheet.notes,
-    )
+    if options.dry_run:
+        with site.read() as connection:
+            return _match(connection, site.campaign(campaign_name), sheet, options)[0]
+    with changing(site, actor) as change:
+        campaign = change.campaign(campaign_name)
+        return change.answer(store(change, campaign, name, content, sheet, options))
+
+
+def store(
+    change: Change,
+    campaign: Campaign,
+    name: str,
+    content: bytes,
+    sheet: AssaySheet,
+    options: AssayOptions,
+) -> AssayReport:
+    report, keys, stored = _match(change.connection, campaign, sheet, options)
+    found = {str(line.sample_id): _assay(line) for line in report.matched}
+    if new := {id_: own for id_, own in found.items() if stored.get(id_) != own}:
+        file_id = scans.digest_of(content)
+        scans.add_files(change.connection, {file_id: content})
+        by_key = {keys[id_][0]: own for id_, own in new.items()}
+        assays.put_grades(change.connection, campaign.id, COPPER, by_key, file_id, name)
+        replaced = {id_: stored[id_] for id_ in new if id_ in stored}
+        change.record(campaign, AssaysImported(file_id, name, len(new), replaced))
+    return report
+
+
+def _match(
+    connection: Connection, campaign: Campaign, sheet: AssaySheet, options: AssayOptions
+) -> tuple[AssayReport, dict[str, list[str]], dict[str, Assay]]:
+    """Also, by sample id, the keys of the samples and the grades that they have."""
+    known = samples.every(connection, campaign.id)
+    grades = assays.grades(connection, campaign.id, COPPER)
+    keys = defaultdict(list)
+    for sample in known:
+        keys[sample.name].append(sample.id)
+    stored = {sample.name: grades[sample.id] for sample in known if sample.id in grades}
+    find = _finder([sample.name for sample in known])
+    lines = _sort(sheet.rows, find, {} if options.replace else stored)
+    columns = (sheet.id_column, sheet.copper_column, str(sheet.unit))
+    return AssayReport(not options.dry_run, *columns, *lines, sheet.notes), keys, stored
 
 
 def _plain(sample_id: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", sample_id).split()).casefold()
+    return "".join(fold(sample_id).split())
 
 
 def _without_zeros(sample_id: str) -> str:
@@ -115,6 +135,9 @@ def _sort(
         found = find(row.sample_id)
         if row.problem or not found:
             unmatched.append(_line(row, None, row.problem or "No scanned sample has this id."))
+        elif len(found) > 1 == len(set(found)):
+            shared = "Samples with different holes, depths or purposes share this id. Correct one."
+            conflicting.append(_line(row, None, shared))
         elif len(found) > 1:
             conflicting.append(_line(row, None, f"It could be {' or '.join(sorted(found)[:5])}."))
         else:
@@ -125,7 +148,7 @@ def _sort(
             reason = "The sheet gives this sample different grades. Keep one line."
         elif not _agree(earlier := stored.get(sample_id, first), first):
             reason = (
-                f"{earlier.qualifier}{earlier.copper_pct:g}% is already stored. "
+                f"{earlier.qualifier}{earlier.value_pct:g}% is already stored. "
                 "Choose replace to overwrite it."
             )
         (conflicting if reason else matched).extend(_line(row, sample_id, reason) for row in same)
@@ -142,4 +165,4 @@ def _assay(row: AssayRow | Line) -> Assay:
 
 
 def _agree(one: Assay, other: Assay) -> bool:
-    return one.qualifier == other.qualifier and isclose(one.copper_pct, other.copper_pct)
+    return one.qualifier == other.qualifier and isclose(one.value_pct, other.value_pct)

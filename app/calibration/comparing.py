@@ -4,20 +4,22 @@ from collections import Counter
 from dataclasses import dataclass
 
 from app.calibration import registry
-from app.calibration.scoring import score_block
-from app.domain.decision import decide
+from app.calibration.grading import grade_blocks
+from app.domain.decision import ROCK_TO_SORT
 from app.domain.filters import Filters
-from app.domain.result import Outcome
+from app.domain.measurement import Measurement
+from app.domain.result import Grade
+from app.domain.target import COPPER
 from app.errors import ConflictError
 from app.site import Site
-from app.store import search, signals
+from app.store import filtering, search, signals
 
 _ROWS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
 class Move:
-    """`before` and `after` are each a decision or, where there is none, a status."""
+    """`before` and `after` are each a measurement's `answer`."""
 
     before: str
     after: str
@@ -28,7 +30,7 @@ class Move:
 class Comparison:
     total: int
     change_side: int | None
-    """Grades that would cross the cut-off; None while the campaign has none."""
+    """Grades of rock that would cross the cut-off; None while the campaign has none."""
     change_decision: int
     moves: list[Move]
 
@@ -36,32 +38,33 @@ class Comparison:
 def compare(site: Site, campaign_name: str, model_id: str) -> Comparison:
     """Stores nothing."""
     campaign = site.campaign(campaign_name)
-    if registry.usable_as(registry.get(site, model_id), campaign) != "spectrum":
-        raise ConflictError(f"Model {model_id} is not a copper model.")
+    if registry.target_in(campaign, registry.get(site, model_id)) != COPPER:
+        raise ConflictError(f"Model {model_id} is not a copper model.", "wrong_target")
     cutoff = campaign.settings.cutoff_pct
-    filters = Filters(kind="spectrum")
-
-    def answer(outcome: Outcome) -> str:
-        return decide(outcome.low, outcome.high, cutoff) or outcome.status
-
     moves: Counter[tuple[str, str]] = Counter()
-    crossing, after_id = 0, ""
+    crossing = 0
     with site.database.snapshot() as connection:
-        for ids in signals.ids_in_runs(connection, campaign, filters, _ROWS_AT_ONCE):
-            shown = search.outcomes(connection, ids)
-            for block in signals.blocks_between(
-                connection, campaign, filters, after_id, ids[-1], len(ids)
-            ):
-                scores = score_block(site, model_id, block)
-                for (id_, _), new in zip(block.revisions, scores, strict=True):
-                    old = shown[id_]
-                    moves[answer(old), answer(new)] += 1
-                    if cutoff is not None and old.value is not None and new.value is not None:
-                        crossing += (old.value >= cutoff) != (new.value >= cutoff)
-            after_id = ids[-1]
+        spectra = Filters(kind="spectrum")
+        for ids in filtering.ids_in_runs(connection, campaign, spectra, _ROWS_AT_ONCE):
+            shown = {each.id: each for each in search.by_ids(connection, campaign, ids)}
+            graded = dict(grade_blocks(site, {COPPER: model_id}, signals.blocks(connection, ids)))
+            for (id_, _), outcome in graded[COPPER]:
+                old = shown[id_]
+                new = search.with_outcome(campaign, old, outcome, None)
+                moves[old.answer, new.answer] += 1
+                crossing += {_is_above(old, cutoff), _is_above(new, cutoff)} == {True, False}
     return Comparison(
         moves.total(),
         None if cutoff is None else crossing,
         sum(count for (before, after), count in moves.items() if before != after),
         [Move(before, after, count) for (before, after), count in moves.most_common()],
     )
+
+
+def _is_above(measurement: Measurement, cutoff_pct: float | None) -> bool | None:
+    grade = measurement.result
+    if cutoff_pct is None or measurement.purpose not in ROCK_TO_SORT:
+        return None
+    if not isinstance(grade, Grade) or grade.copper_pct is None:
+        return None
+    return grade.copper_pct >= cutoff_pct

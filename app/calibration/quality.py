@@ -7,12 +7,13 @@ from statistics import fmean, median, stdev
 
 from app.calibration.training import lab_grade
 from app.domain.campaign import Campaign
+from app.domain.decision import ROCK_TO_SORT
 from app.domain.filters import Filters
 from app.domain.measurement import Measurement
 from app.domain.result import Grade
 from app.domain.sample import SIMULATED_PREFIX, Purpose
 from app.site import Site
-from app.store import search
+from app.store import samples, search
 
 NEWEST_ASSAYS = 2000
 NEWEST_CHECKS = 200
@@ -93,7 +94,9 @@ def assess(site: Site, campaign: Campaign) -> Quality:
             for p in purposes
         )
         repeated = [each.qc_of or each.sample_id for each in duplicates]
-        originals = counted(search.originals(connection, campaign, repeated))
+        named = samples.named(connection, campaign.id, repeated)
+        keys = [sample.id for name in repeated for sample in named[name]]
+        originals = counted(search.originals(connection, campaign, keys))
     validation = site.model(campaign.copper_model).validation
     accuracy = _accuracy(campaign, assayed, {*map(_bare, validation.ids + validation.groups)})
     charts = _charts(campaign, standards + blanks)
@@ -127,7 +130,7 @@ def _point(each: Measurement) -> Point | None:
         return None
     numbers = (grade.copper_pct, grade.low_pct, grade.high_pct)
     return Point(
-        each.id, each.sample_id, each.created_at, *numbers, grade.decision, lab_grade(each)
+        each.id, each.sample_id, each.created_at, *numbers, grade.model_decision, lab_grade(each)
     )
 
 
@@ -135,7 +138,7 @@ def _accuracy(campaign: Campaign, assayed: list[Measurement], trained: set[str])
     newest = {
         each.sample_id: point
         for each in assayed
-        if each.purpose in ("sample", "duplicate")
+        if each.purpose in ROCK_TO_SORT
         and trained.isdisjoint((_bare(each.sample_id), _bare(each.qc_of or each.sample_id)))
         and (point := _point(each))
         and point.lab_copper_pct is not None

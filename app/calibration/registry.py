@@ -3,33 +3,31 @@
 from dataclasses import asdict
 from typing import Literal
 
+from app.change import changing
 from app.domain.campaign import Campaign
-from app.domain.events import Actor
-from app.domain.stamps import now
-from app.domain.target import Kind
+from app.domain.events import Actor, ModelUploaded
+from app.domain.target import COPPER, SONAR
 from app.errors import ConflictError
 from app.site import Site
-from app.store import events, models
+from app.store import models
 from app.store.database import Connection
 from app.store.models import StoredModel
 from models import modelfile
+from models.model import Model
 from models.shipped import shipped
 
 
 def upload(site: Site, content: bytes, name: str, actor: Actor) -> StoredModel:
-    with site.write() as connection:
-        model = keep(connection, content, name)
-        events.add(connection, None, actor, "model_uploaded", model.id, name=name)
-    return model
+    with changing(site, actor) as change:
+        model = keep(change.connection, content, name)
+        change.record(None, ModelUploaded(model.id, name))
+        return change.answer(model)
 
 
 def keep(connection: Connection, content: bytes, name: str) -> StoredModel:
     """Check a model file and store it. The same file again is the same model."""
     model, model_id = modelfile.load(content), modelfile.model_id(content)
-    kind: Kind | None = "spectrum" if model.card.copper_unit else None
-    if model.is_sonar:
-        kind = "sonar"
-    models.add(connection, StoredModel(model_id, name, now(), kind, asdict(model.card)), content)
+    models.add(connection, model_id, name, _target_of(model), asdict(model.card), content)
     return models.get(connection, model_id)
 
 
@@ -53,21 +51,30 @@ def download(site: Site, model_id: str) -> bytes:
         return models.content(connection, model_id)
 
 
-def usable_as(model: StoredModel, campaign: Campaign) -> Kind:
-    """What the model would score in this campaign. Raises if it must score nothing there."""
-    if model.kind is None:
+def target_in(campaign: Campaign, model: StoredModel) -> str:
+    """What the model would predict in this campaign. Raises if it must score nothing there."""
+    if model.target is None:
         raise ConflictError(
             f"Model {model.id} predicts {model.card['target']!r}, which is neither copper nor "
-            "rock or metal. Train a copper model with --copper-unit."
+            "rock or metal. Train a copper model with --copper-unit.",
+            "wrong_target",
         )
     if model.card["simulated"] and not campaign.simulated:
         raise ConflictError(
             f"Model {model.id} was trained on simulated data, so it can't be used in the real "
-            f"campaign {campaign.name!r}. Calibrate on this site's own assays."
+            f"campaign {campaign.name!r}. Calibrate on this site's own assays.",
+            "simulated_model",
         )
     if not model.card["beats_mean"]:
         raise ConflictError(
             f"Model {model.id} did not beat predicting the mean in validation, so it can't be "
-            "used. Add assays that span the range of grades, and calibrate again."
+            "used. Add assays that span the range of grades, and calibrate again.",
+            "useless_model",
         )
-    return model.kind
+    return model.target
+
+
+def _target_of(model: Model) -> str | None:
+    if model.is_sonar:
+        return SONAR
+    return COPPER if model.card.copper_unit else None

@@ -22,7 +22,7 @@ def with_signals(
         found = signals.get(connection, [measurement.id for measurement in run])
         for measurement in run:
             signal = found[measurement.id]
-            if signal.status is None and signal.wavelengths_nm is not None:
+            if signal.fault is None and signal.wavelengths_nm is not None:
                 yield measurement, signal
 
 

@@ -2,15 +2,20 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app import limits
-from app.cli.common import CampaignOption, given, print_json, see_through, the_site
+from app.cli.common import CampaignOption, given, print_json, the_site, wait_for_job
+from app.domain.events import CLI
+
+if TYPE_CHECKING:
+    from app.site import Site
 
 commands = typer.Typer()
 _PANEL = "Calibration"
+RescoreOption = Annotated[bool, typer.Option("--rescore", help="Then re-score what is stored.")]
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -22,7 +27,7 @@ def lab_list(
     from app.calibration.lab_list import choose
     from app.csv_text import csv_line
 
-    with the_site() as site:
+    with the_site(create=False) as site:
         picks = [(pick.sample_id, pick.why) for pick in choose(site, campaign, count)]
     sys.stdout.buffer.writelines(map(csv_line, [("sample_id", "why"), *picks]))
 
@@ -36,7 +41,7 @@ def calibrate(campaign: CampaignOption = "default", method: str = "vtelm") -> No
 
     order = checked(training.Calibrate, {"campaign": campaign, "method": method})
     with the_site() as site:
-        job = see_through(site, training.start(site, order, "cli"))
+        job = wait_for_job(site, training.start(site, order, CLI))
         print(summary(site.model(str(job.model))), job.message or "", sep="\n")
     print(f"Model: {job.model}")
 
@@ -50,9 +55,9 @@ def models(
     """Print the stored models as JSON, or store one."""
     from app.calibration import registry
 
-    with the_site() as site:
+    with the_site(create=bool(upload)) as site:
         if upload:
-            print_json(registry.upload(site, upload.read_bytes(), upload.stem, "cli"))
+            print_json(registry.upload(site, upload.read_bytes(), upload.stem, CLI))
         else:
             print_json(registry.every(site))
 
@@ -64,25 +69,54 @@ def activate(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show which decisions it would change.")
     ] = False,
+    rescore: RescoreOption = False,
 ) -> None:
     """Make a model the campaign's own. Re-score to apply it to what is stored."""
-    from app.calibration import comparing
-    from app.workspace import campaigns
+    from app.calibration import activation, comparing
+    from app.domain.values import checked
 
-    with the_site() as site:
+    asked = checked(activation.Activation, {"model": model, "rescore": rescore})
+    with the_site(create=not dry_run) as site:
         if dry_run:
-            print_json(comparing.compare(site, campaign, model))
-        else:
-            print_json(campaigns.activate(site, campaign, model, "cli"))
+            return print_json(comparing.compare(site, campaign, model))
+        print_json(activation.activate(site, campaign, asked, CLI))
+        return _finish_rescores(site, campaign) if rescore else None
 
 
 @commands.command(rich_help_panel=_PANEL)
-def rollback(campaign: CampaignOption = "default") -> None:
-    """Activate the copper model that was active before this one."""
-    from app.workspace import campaigns
+def rollback(
+    campaign: CampaignOption = "default",
+    target: Annotated[str, typer.Option(help="An analyte's symbol, or sonar.")] = "Cu",
+    rescore: RescoreOption = False,
+) -> None:
+    """Go back to the model that was active before this one. A second rollback is refused."""
+    from app.calibration import activation
+    from app.domain.values import checked
 
+    asked = checked(activation.Rollback, {"target": target, "rescore": rescore})
     with the_site() as site:
-        print_json(campaigns.roll_back(site, campaign, "cli"))
+        print_json(activation.roll_back(site, campaign, asked, CLI))
+        if rescore:
+            _finish_rescores(site, campaign)
+
+
+def _finish_rescores(site: "Site", campaign: str) -> None:
+    from app.jobs import following
+
+    job = next(each for each in following.newest(site, campaign) if each.kind == "rescore")
+    print(f"Re-scored {wait_for_job(site, job).done} measurements", file=sys.stderr)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def reprocess(campaign: CampaignOption = "default") -> None:
+    """Rebuild stored scans with the campaign's present cuts, matching and panel certificate."""
+    from app.domain.values import checked
+    from app.ingest import reprocessing
+
+    asked = checked(reprocessing.Reprocess, {"campaign": campaign})
+    with the_site() as site:
+        wait_for_job(site, reprocessing.start(site, asked, CLI))
+    print(f"All scans stored in {campaign} now have its present settings.")
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -99,7 +133,7 @@ def rescore(
 
     wanted = given(campaign=campaign, model=model, status=status, since=since, until=until)
     with the_site() as site:
-        job = see_through(site, rescoring.start(site, checked(rescoring.Rescore, wanted), "cli"))
+        job = wait_for_job(site, rescoring.start(site, checked(rescoring.Rescore, wanted), CLI))
     print(f"Re-scored {job.done} measurements with model {job.model}")
 
 
@@ -108,5 +142,5 @@ def quality(campaign: CampaignOption = "default") -> None:
     """Print, as JSON, how the active model does against the laboratory and the checks."""
     from app.calibration.quality import assess
 
-    with the_site() as site:
+    with the_site(create=False) as site:
         print_json(assess(site, site.campaign(campaign)))

@@ -78,7 +78,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def see_through(site: "Site", job: "Job") -> "Job":
+def wait_for_job(site: "Site", job: "Job") -> "Job":
     """Work on a job, beside any other workers, until it ends."""
     import time
 

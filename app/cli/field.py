@@ -3,12 +3,17 @@
 import sys
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.cli.common import CampaignOption, given, pair, print_json, progress_bar, the_site
+from app.domain.events import CLI
 from app.errors import UnavailableError
+
+if TYPE_CHECKING:
+    from app.domain.campaign import Campaign
+    from app.site import Site
 
 commands = typer.Typer()
 _PANEL = "Campaigns and scans"
@@ -46,7 +51,7 @@ def campaign(
     standard: Annotated[list[str] | None, typer.Option(metavar="NAME=PCT")] = None,
 ) -> None:
     """Show, create or change a campaign."""
-    from app.domain.campaign import NewCampaign
+    from app.domain.campaign import NewCampaign, SettingsEdit
     from app.domain.values import checked
     from app.workspace import campaigns
     from drivers.formats.certificate import read_certificate
@@ -65,18 +70,35 @@ def campaign(
     )
     if name is None and (create or changes):
         raise typer.BadParameter("name the campaign")
-    with the_site() as site:
+    with the_site(create=create or bool(changes)) as site:
         if name is None:
             print_json(campaigns.every(site))
         elif create:
             new = checked(NewCampaign, {"name": name, "simulated": simulated} | changes)
-            print_json(campaigns.create(site, new, "cli"))
+            print_json(campaigns.create(site, new, CLI))
         elif changes:
+            seen = site.campaign(name).settings.standards
             if standard:
-                changes["standards"] = site.campaign(name).settings.standards | changes["standards"]
-            print_json(campaigns.configure(site, name, changes, "cli"))
+                changes |= {"standards": seen | changes["standards"], "seen": {"standards": seen}}
+            changed = campaigns.configure(site, name, checked(SettingsEdit, changes), CLI)
+            print_json(changed)
+            if changes.keys() & {"cuts_nm", "match_nm", "panel"}:
+                _offer_reprocessing(site, changed)
         else:
             print_json(site.campaign(name))
+
+
+def _offer_reprocessing(site: "Site", campaign: "Campaign") -> None:
+    from app.ingest.reprocessing import recipes_in_use
+
+    with site.read() as connection:
+        others = [use for use in recipes_in_use(connection, campaign) if not use.present]
+    if others:
+        print(
+            f"{sum(use.measurements for use in others)} stored measurements were processed with "
+            f'other settings. `orelight reprocess --campaign "{campaign.name}"` applies these.',
+            file=sys.stderr,
+        )
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -88,11 +110,11 @@ def scan(
 ) -> None:
     """Take a reference and measure one sample, while no server has the instrument."""
     from app.acquisition.choosing import station_for
-    from app.acquisition.station import Order
+    from app.acquisition.station import ScanRequest
     from app.domain.values import checked
 
     fields = {"sample_id": sample_id, "campaign": campaign, "repeats": repeats}
-    order = checked(Order, _assignments(details) | fields)
+    order = checked(ScanRequest, _assignments(details) | fields)
     with the_site() as site, station_for(site).attended() as station:
 
         def ask(request: str) -> None:
@@ -104,7 +126,7 @@ def scan(
             ask("Put the white panel under the probe")
             station.take_reference()
             ask("Put the sample under the probe")
-        run = station.start(order)
+        run = station.start(order, CLI)
         with progress_bar("Scanning") as show:
             while run.state in ("scanning", "saving"):
                 time.sleep(0.05)
@@ -132,31 +154,59 @@ def measurements(
 
     wanted = given(campaign=campaign, search=search, status=status, decision=decision)
     filters = checked(Filters, wanted | {"voided": voided})
-    with the_site() as site:
+    with the_site(create=False) as site:
         print_json(browsing.detail(site, id) if id else browsing.page(site, filters, limit))
 
 
 @commands.command(rich_help_panel=_PANEL)
 def correct(id: str, reason: Reason, details: Details = None) -> None:
     """Change a measurement's sample id or details."""
-    from app.domain.sample import Correction
     from app.domain.values import checked
     from app.ingest import correcting
 
-    correction = checked(Correction, _assignments(details) | {"reason": reason})
+    correction = checked(correcting.Correction, _assignments(details) | {"reason": reason})
     with the_site() as site:
-        print_json(correcting.correct(site, id, correction, "cli"))
+        print_json(correcting.correct(site, id, correction, CLI))
 
 
 @commands.command(rich_help_panel=_PANEL)
 def void(id: str, reason: Reason) -> None:
     """Take a measurement out of lists, exports and calibration. It is never deleted."""
-    from app.domain.sample import Voiding
     from app.domain.values import checked
     from app.ingest import correcting
 
     with the_site() as site:
-        print_json(correcting.void(site, id, checked(Voiding, {"reason": reason}), "cli"))
+        print_json(correcting.void(site, id, checked(correcting.Reasoned, {"reason": reason}), CLI))
+
+
+@commands.command(rich_help_panel=_PANEL)
+def unvoid(id: str, reason: Reason) -> None:
+    """Bring a voided measurement back."""
+    from app.domain.values import checked
+    from app.ingest import correcting
+
+    with the_site() as site:
+        print_json(
+            correcting.unvoid(site, id, checked(correcting.Reasoned, {"reason": reason}), CLI)
+        )
+
+
+@commands.command(rich_help_panel=_PANEL)
+def move(
+    id: str,
+    reason: Reason,
+    to_sample: Annotated[str | None, typer.Option(help="By default the id that it has.")] = None,
+    to_campaign: Annotated[str | None, typer.Option(help="By default its own.")] = None,
+) -> None:
+    """Give one measurement to another sample or campaign. Assays stay where they are."""
+    from app.domain.values import checked
+    from app.ingest import correcting
+
+    asked = checked(
+        correcting.Move, given(reason=reason, sample_id=to_sample, campaign=to_campaign)
+    )
+    with the_site() as site:
+        print_json(correcting.move(site, id, asked, CLI))
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -165,4 +215,5 @@ def demo() -> None:
     from app.workspace.demo import fill
 
     with the_site() as site:
-        print(f"The demo campaign has {fill(site, 'cli')} more simulated measurements.")
+        made = fill(site, CLI)["measurements"]
+        print(f"The demo campaign has {made} more simulated measurements.")

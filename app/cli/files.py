@@ -16,6 +16,7 @@ from app.cli.common import (
     the_site,
     writing,
 )
+from app.domain.events import CLI
 
 commands = typer.Typer()
 _PANEL = "Files"
@@ -35,12 +36,12 @@ def import_(
 ) -> None:
     """Store and score files. A bad file is reported and the rest load."""
     from app.domain.values import checked
-    from app.ingest.grouping import Grouping, offers_at
+    from app.ingest.grouping import Grouping, files_at
     from app.ingest.importing import import_files
 
     grouping = checked(Grouping, given(group_by=group_by, repeats=repeats))
     with the_site() as site, progress_bar("Importing") as progress:
-        report = import_files(site, campaign, offers_at(paths), grouping, "cli", progress)
+        report = import_files(site, campaign, files_at(paths), grouping, CLI, progress)
     if json:
         print_json(report)
     else:
@@ -75,8 +76,8 @@ def assays(
 
     columns = given(unit=unit, id_column=id_column, copper_column=copper_column)
     options = checked(AssayOptions, {"dry_run": dry_run, "replace": replace} | columns)
-    with the_site() as site:
-        report = import_assays(site, campaign, file.name, file.read_bytes(), options, "cli")
+    with the_site(create=not dry_run) as site:
+        report = import_assays(site, campaign, file.name, file.read_bytes(), options, CLI)
     if json:
         return print_json(report)
     print(f"Ids from {report.id_column!r}, copper from {report.copper_column!r} ({report.unit})")
@@ -115,7 +116,7 @@ def export(
     if out.suffix.lower() not in forms:
         raise typer.BadParameter(f"--out must end in {' or '.join(forms)}")
     filters = checked(Filters, {"campaign": campaign})
-    with the_site() as site, writing(out) as file:
+    with the_site(create=False) as site, writing(out) as file:
         exports.export(site, filters, forms[out.suffix.lower()], file)
     print(f"Wrote {out}")
 
@@ -127,6 +128,6 @@ def report(
     """Write the printable report of the instrument, method, model and quality control."""
     from app.web.report import standalone_report
 
-    with the_site() as site, writing(out) as file:
+    with the_site(create=False) as site, writing(out) as file:
         file.write(standalone_report(site, campaign).encode())
     print(f"Wrote {out}")

@@ -14,7 +14,7 @@ from app.cli.common import writing
 from app.errors import REFUSALS, InvalidError
 
 if TYPE_CHECKING:
-    from app.ingest.grouping import Offer
+    from app.ingest.grouping import SourceFile
 
 commands = typer.Typer()
 
@@ -45,10 +45,10 @@ def minerals(
 def _rows_at(
     paths: list[Path], out: Path | None, failures: list[str]
 ) -> Iterator[tuple[object, ...]]:
-    from app.ingest.grouping import Grouping, grouped, offers_at
+    from app.ingest.grouping import Grouping, files_at, grouped
 
     for path in paths:
-        for id_, [file], _ in grouped(offers_at([path]), Grouping()):
+        for id_, [file], _ in grouped(files_at([path]), Grouping()):
             if out and Path(file.name).resolve() == out.resolve():
                 if path.is_dir() and _holds_answers(file):
                     continue
@@ -60,12 +60,12 @@ def _rows_at(
                 failures.append(text if file.name in text else f"{file.name}: {text}")
 
 
-def _holds_answers(file: "Offer") -> bool:
+def _holds_answers(file: "SourceFile") -> bool:
     """As an earlier run leaves in the folder that it read."""
     return file.read().startswith(b"id,status,group_1,")
 
 
-def _rows_of(id_: str, file: "Offer") -> list[tuple[object, ...]]:
+def _rows_of(id_: str, file: "SourceFile") -> list[tuple[object, ...]]:
     from app.domain.sample import SIMULATED_PREFIX
     from drivers.formats.reading import read_file
     from drivers.reflectance.splice import splice

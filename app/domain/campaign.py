@@ -10,11 +10,17 @@ from pydantic import (
 )
 
 from app import limits
-from app.domain.target import Kind
+from app.domain.recipe import Recipe
+from app.domain.target import Kind, Target, kind_of
 from app.domain.values import Name, Nanometres, Percent, Repeats, Value
 
 DEFAULT_CAMPAIGN = "default"
 DEMO_CAMPAIGN = "demo"
+STANDING_IDS = {
+    DEFAULT_CAMPAIGN: "00000000-0000-7000-8000-000000000001",
+    DEMO_CAMPAIGN: "00000000-0000-7000-8000-000000000002",
+}
+"""The same in every database, so that they join in a merge."""
 CampaignName = Annotated[
     str,
     StringConstraints(
@@ -56,6 +62,18 @@ class CampaignSettings(Value):
             raise ValueError("the wavelengths must rise")
         return points
 
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.cuts_nm, self.match_nm, self.panel)
+
+
+class SettingsEdit(CampaignSettings):
+    """Only the fields that are sent change."""
+
+    seen: CampaignSettings | None = Field(
+        None, description="The settings as you read them, so that no later change is undone"
+    )
+
 
 class NewCampaign(CampaignSettings):
     name: CampaignName
@@ -67,10 +85,17 @@ class Campaign:
     id: str
     name: str
     simulated: bool
+    archived: bool
     settings: CampaignSettings
+    targets: dict[str, Target]
     copper_model: str | None
     previous_copper_model: str | None
-    sonar_model: str
+    sonar_model: str | None
+    """These three repeat what `targets` says of the two that every campaign has."""
 
-    def model_for(self, kind: Kind) -> str | None:
-        return self.copper_model if kind == "spectrum" else self.sonar_model
+    def model_of(self, target: str) -> str | None:
+        return self.targets[target].model if target in self.targets else None
+
+    def models_for(self, kind: Kind) -> dict[str, str | None]:
+        """The active model of each target that is predicted from this kind of measurement."""
+        return {name: own.model for name, own in self.targets.items() if kind_of(name) == kind}

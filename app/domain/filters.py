@@ -19,6 +19,7 @@ class Filters(Value):
     decision: Decision | None = None
     purpose: Purpose | None = None
     sample_id: Name | None = Field(None, description="The whole id, in any letter case")
+    hole: Name | None = Field(None, description="The whole name, in any letter case")
     search: Name | None = Field(None, description="Part of an id, a hole or the notes")
     since: Day | None = Field(None, description="First day stored, as YYYY-MM-DD in UTC")
     until: Day | None = Field(None, description="Last day stored")

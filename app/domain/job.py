@@ -1,15 +1,23 @@
 """Work that goes on in the background."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
+
+from app.domain.values import Value
 
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+class JobRequest(Value):
+    """All that a worker needs to know. It is stored with the job, and outlives an upgrade."""
+
+    kind: ClassVar[str]
 
 
 @dataclass(frozen=True)
 class Job:
     id: str
-    kind: Literal["rescore", "calibrate"]
+    kind: str
     campaign: str
     state: JobState
     done: int

@@ -1,30 +1,45 @@
 """One sample's averaged reflectance, or one sonar return."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.domain.result import Grade, Label, Status
+from app.domain.recipe import Recipe
+from app.domain.result import Estimate, Grade, Label, Status
 from app.domain.sample import Purpose
 from app.domain.target import Kind
 from drivers.scan import Floats
 
 Float32s = NDArray[np.float32]
 Source = Literal["api", "file", "table", "folder", "serial"]
+ReferenceIds = tuple[tuple[str | None, str | None], ...]
+"""For each scan, the white reference before it and any after it that corrected its drift."""
+
+
+class ScanFault(NamedTuple):
+    """What makes scans unfit to grade, whatever a model would say."""
+
+    status: Status
+    reason: str
+    message: str | None
 
 
 @dataclass(frozen=True, eq=False)
 class Signal:
-    """One revision of a measurement's numbers, with the verdict on the scans behind it."""
+    """One revision of a measurement's numbers, and how they were made."""
 
     wavelengths_nm: Floats | None
     """None for sonar, and for a spectrum sent with no wavelengths when no model was active."""
     values: Float32s
-    status: Status | None = None
-    message: str | None = None
+    fault: ScanFault | None = None
     notes: tuple[str, ...] = ()
+    instrument: str | None = None
+    """Its serial number, where the source gave one."""
+    recipe: Recipe | None = None
+    """None for numbers that came ready-made, in a table or a POST."""
+    reference_ids: ReferenceIds = ()
 
 
 @dataclass(frozen=True)
@@ -32,12 +47,24 @@ class Measurement:
     id: str
     campaign: str
     sample_id: str
+    sample_key: str
+    """Stays the same when the sample's id is corrected."""
     kind: Kind
+    answer: str
+    """`voided`; `check` for a graded standard or blank; else the decision, label or status."""
     result: Grade | Label
+    analytes: dict[str, Estimate]
+    """The results for the campaign's other analytes."""
+    by_active_model: bool
+    """False if the campaign's active model did not give the result on show."""
+    lab_copper_pct: float | None
+    lab_qualifier: str | None
     simulated: bool
     source: Source
     created_at: str
     taken_at: str | None
+    author: str | None
+    instrument: str | None
     purpose: Purpose
     qc_of: str | None
     hole: str | None
@@ -46,9 +73,7 @@ class Measurement:
     latitude: float | None
     longitude: float | None
     notes: str | None
-    revision: int = 1
-    void_reason: str | None = None
-    lab_copper_pct: float | None = None
-    lab_qualifier: str | None = None
-    by_active_model: bool = True
-    """False if the campaign's active model did not give the result on show."""
+    shared_id: bool
+    """Another sample has this id, with another hole, depth or purpose. One needs correcting."""
+    revision: int
+    void_reason: str | None

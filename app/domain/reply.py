@@ -1,12 +1,19 @@
-"""What is kept so that a retry gets its first answer."""
+"""What is kept so that a write that is sent again gets its first answer."""
 
 from typing import NamedTuple
 
 
-class Reply(NamedTuple):
-    """The answer to a write that carried an idempotency key."""
+class Retry(NamedTuple):
+    """A call's idempotency key, a fingerprint that tells the call from others, and its status."""
 
     key: str
     fingerprint: str
     status: int
+
+
+class Reply(NamedTuple):
+    key: str
+    fingerprint: str
+    status: int
     body: bytes
+    location: str | None = None

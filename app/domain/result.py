@@ -3,67 +3,64 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from app.domain.campaign import Campaign
-from app.domain.decision import Decision, decide
-from app.domain.target import Kind
+from app.domain.decision import Decider, Decision
 
 Status = Literal["ok", "uncalibrated", "out_of_domain", "stale_reference", "bad_scan"]
+
 NO_MODEL = ""
 """Stands for the model in a result made while the campaign had none."""
-ADVICE: dict[tuple[Kind, Status], str] = {
-    ("spectrum", "uncalibrated"): "This campaign has no copper model yet. The scan is stored: "
-    "send samples to the laboratory, import the assays, calibrate and re-score.",
-    ("spectrum", "out_of_domain"): "This spectrum is unlike those the model was trained on. "
-    "Check the sample and scan again, or send it to the laboratory.",
-    ("sonar", "out_of_domain"): "This return is unlike those the model was trained on. "
-    "Check that the 60 energies run from 0 to 1, and take another.",
-}
+
+UNUSABLE = "unusable"
+"""The reason for a signal that no model could score, such as one in percent or with gaps."""
 
 
 class Outcome(NamedTuple):
-    """What one model said. `value` is copper in percent, or the probability of metal."""
+    """A result as it is stored. `value` is a grade in percent, or a probability."""
 
     model_id: str
     status: Status
     value: float | None = None
     low: float | None = None
     high: float | None = None
+    label: str | None = None
+    reason: str | None = None
+    """A stable word for why there is no grade or label."""
     message: str | None = None
+    """Only where there is more to say than the reason's usual advice."""
 
 
 @dataclass(frozen=True)
-class Grade:
+class Result:
     status: Status
+    reason: str | None
+    message: str | None
+    model: str | None
+    model_name: str | None
+
+
+@dataclass(frozen=True)
+class Grade(Result):
+    """Copper, which decides ore and waste."""
+
     copper_pct: float | None
     low_pct: float | None
     high_pct: float | None
     decision: Decision | None
-    model: str | None
-    message: str | None
+    decided_by: Decider | None
+    model_decision: Decision | None
+    """The model's own call, also where an assay overrules it."""
 
 
 @dataclass(frozen=True)
-class Label:
-    status: Status
-    label: Literal["rock", "metal"] | None
+class Estimate(Result):
+    """Any other analyte."""
+
+    value_pct: float | None
+    low_pct: float | None
+    high_pct: float | None
+
+
+@dataclass(frozen=True)
+class Label(Result):
+    label: str | None
     probability_metal: float | None
-    model: str | None
-    message: str | None
-
-
-def label_of(probability_metal: float | None) -> Literal["rock", "metal"] | None:
-    if probability_metal is None:
-        return None
-    return "metal" if probability_metal >= 0.5 else "rock"
-
-
-def result_of(outcome: Outcome, kind: Kind, campaign: Campaign) -> Grade | Label:
-    """The decision is never stored, so that it always follows the campaign's present cut-off."""
-    model, status, value, low, high, message = outcome
-    if status == "uncalibrated" and campaign.copper_model:
-        message = "This scan was stored before the campaign had a model. Re-score to grade it."
-    message = message or ADVICE.get((kind, status))
-    if kind == "sonar":
-        return Label(status, label_of(value), value, model or None, message)
-    decision = decide(low, high, campaign.settings.cutoff_pct)
-    return Grade(status, value, low, high, decision, model or None, message)

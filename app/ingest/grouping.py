@@ -23,7 +23,7 @@ class Grouping(Value):
 
 
 @dataclass(frozen=True)
-class Offer:
+class SourceFile:
     """A file that is read only when its turn comes."""
 
     name: str
@@ -34,58 +34,58 @@ class Group(NamedTuple):
     """One measurement's files, or files that can't be told apart into samples."""
 
     sample_id: str
-    files: list[Offer]
+    files: list[SourceFile]
     problem: str | None = None
 
 
-def offers_at(paths: Iterable[Path]) -> Iterator[Offer]:
+def files_at(paths: Iterable[Path]) -> Iterator[SourceFile]:
     """Files named outright are all offered; in a folder, photographs and notes are not."""
     for path in paths:
         if not path.is_dir():
-            yield Offer(printable(str(path)), partial(_read, path, MAX_FILE_BYTES + 1))
+            yield SourceFile(printable(str(path)), partial(_read, path, MAX_FILE_BYTES + 1))
             continue
         try:
             inside = [each for each in path.iterdir() if _is_wanted(each)]
         except OSError as error:
-            yield Offer(printable(str(path)), partial(_fail, error))
+            yield SourceFile(printable(str(path)), partial(_fail, error))
             continue
-        yield from offers_at(inside)
+        yield from files_at(inside)
 
 
-def offers_of(
+def uploaded_files(
     uploads: Iterable[tuple[str, BinaryIO]], from_folder: bool = False
-) -> Iterator[Offer]:
+) -> Iterator[SourceFile]:
     """Several uploads count as a folder; a single one was chosen on purpose, unless it says not."""
     files = list(uploads)
     for name, file in files:
         head = file.read(512)
         file.seek(0)
         if (len(files) == 1 and not from_folder) or not is_ignored(name, head):
-            yield Offer(printable(name), partial(file.read, MAX_FILE_BYTES + 1))
+            yield SourceFile(printable(name), partial(file.read, MAX_FILE_BYTES + 1))
 
 
-def grouped(offers: Iterable[Offer], grouping: Grouping) -> list[Group]:
+def grouped(sources: Iterable[SourceFile], grouping: Grouping) -> list[Group]:
     """Repeats never span two folders, nor two names that are each given to several files."""
     singly = not grouping.group_by and (grouping.repeats or 1) == 1
     groups, folders = [], defaultdict(list)
-    for offer in sorted(offers, key=lambda each: _natural(each.name)):
-        if singly or is_panel(offer.name) or not is_instrument_file(offer.name):
-            groups.append(Group(own_name(offer.name), [offer]))
+    for source in sorted(sources, key=lambda each: _natural(each.name)):
+        if singly or is_panel(source.name) or not is_instrument_file(source.name):
+            groups.append(Group(own_name(source.name), [source]))
         else:
-            folders[PureWindowsPath(offer.name).parent].append(offer)
+            folders[PureWindowsPath(source.name).parent].append(source)
     for files in folders.values():
         named = defaultdict(list)
-        for offer in files:
-            named[sample_name(offer.name)].append(offer)
+        for source in files:
+            named[sample_name(source.name)].append(source)
         names_tell = grouping.group_by or len(named) < len(files)
         for name, series in named.items() if names_tell else [("", files)]:
             groups += _split(name, series, grouping.repeats or len(series))
     return groups
 
 
-def _split(name: str, series: list[Offer], size: int) -> list[Group]:
+def _split(name: str, series: list[SourceFile], size: int) -> list[Group]:
     count, problem = len(series), None
-    if len({offer.name for offer in series}) < count:
+    if len({source.name for source in series}) < count:
         problem = "Two files of this series have one name. Import each folder once, by itself."
     elif count % size:
         # Where one file is missing, every run after it would mix two samples.

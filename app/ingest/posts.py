@@ -1,28 +1,36 @@
 """Signals that programs send. Calls that arrive together share one model call and one commit."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import orjson
 
-from app.calibration.scoring import Rows, Scores, score_together
+from app.calibration import grading
+from app.calibration.scoring import Rows, Scores, score
+from app.change import Change, changing
 from app.domain.campaign import Campaign
+from app.domain.events import Actor
 from app.domain.measurement import Float32s, Signal
-from app.domain.reply import Reply
+from app.domain.reply import Reply, Retry
+from app.domain.result import UNUSABLE
 from app.domain.sample import Sample
-from app.domain.target import Kind
+from app.domain.target import MAIN_TARGET, Kind
 from app.errors import InvalidError, OrelightError
-from app.ingest.recording import Draft, Scored, score_drafts, store
+from app.ingest.recording import NewMeasurement, store
 from app.site import Site
-from app.store import replies
+from app.store import replies, search
+from app.store.claims import serialise
 from drivers.scan import Floats
 from models.model import PERCENT_MEDIAN
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_NO_KEY = Retry("", "", 201)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +44,12 @@ class Query:
 @dataclass(frozen=True, eq=False)
 class Post(Query):
     sample: Sample
-    key: str = ""
-    """The idempotency key, if any; `fingerprint` then tells this call from others."""
-    fingerprint: str = ""
+    actor: Actor
+    instrument: str | None = None
+
+    @property
+    def key(self) -> str:
+        return self.actor.retry.key if self.actor.retry else ""
 
 
 class Answer(NamedTuple):
@@ -50,20 +61,19 @@ def predict(site: Site, queries: Sequence[Query]) -> list[Answer | OrelightError
     campaign = cache(site.campaign)
 
     def request(query: Query) -> Rows:
-        model_id = campaign(query.campaign).model_for(query.kind)
-        if model_id is None:
-            _refuse_percent(query.rows)
-        return Rows(model_id, query.wavelengths_nm, query.rows)
+        model_id = _checked_model(site, campaign(query.campaign), query)
+        return Rows(model_id, query.rows, query.wavelengths_nm)
 
     def answer(query: Query) -> Answer:
         found = next(scores)
-        # A program can mend its input and send it again, so a fault is an error, not a status.
-        if fault := next(filter(None, found.message), None):
-            raise InvalidError(f"Row {found.message.index(fault)}: {fault}")
+        # A program can mend its input and send it again, so this is an error, not a status.
+        if UNUSABLE in found.reason:
+            row = found.reason.index(UNUSABLE)
+            raise InvalidError(f"Row {row}: {found.message[row]}", "unusable_signal")
         return Answer(found, campaign(query.campaign).simulated)
 
     requests = [_attempt(request, query) for query in queries]
-    scores = iter(score_together(site, [each for each in requests if isinstance(each, Rows)]))
+    scores = iter(score(site, [each for each in requests if isinstance(each, Rows)]))
     return [
         _attempt(answer, query) if isinstance(each, Rows) else each
         for query, each in zip(queries, requests, strict=True)
@@ -77,60 +87,73 @@ def is_brief(site: Site, queries: Sequence[Query]) -> bool:
 
 def post(site: Site, posts: Sequence[Post]) -> list[Reply | OrelightError]:
     """Returns once the measurements are on disk. A key used before gets its first reply."""
-    answers, accepted = _score(site, posts)
-    claims: dict[str, Reply] = {}
-    for _, reply in accepted:
-        if reply.key:
-            claims.setdefault(reply.key, reply)
-    fresh: set[str] = set()
-    if accepted:
-        with site.write() as connection:
-            fresh = replies.claim(connection, claims.values())
-            store(
-                connection,
-                [
-                    scored
-                    for scored, reply in accepted
-                    if not reply.key or (reply.key in fresh and claims[reply.key] is reply)
-                ],
-            )
-    known = {key: claims[key] for key in fresh}
-    if retried := {each.key for each in posts if each.key} - fresh:
-        with site.read() as connection:
-            known |= replies.recall(connection, retried)
-    return [known.get(each.key, answer) for each, answer in zip(posts, answers, strict=True)]
+    answers: dict[Post, Reply | OrelightError] = {}
+    with changing(site, Actor("api")) as change:
+        used = _recall(change, {each.key for each in posts if each.key})
+        # Of posts under one key, the first goes in this round and the others wait for its fate.
+        while waiting := [each for each in posts if each not in answers and each.key not in used]:
+            firsts = {each.key or each: each for each in reversed(waiting)}
+            by_campaign = defaultdict(list)
+            for each in reversed(firsts.values()):
+                by_campaign[each.campaign].append(each)
+            for name, own in sorted(by_campaign.items()):
+                answers |= _store(change, name, own)
+            used |= {a.key: a for a in answers.values() if isinstance(a, Reply) and a.key}
+    return [answers.get(each) or used[each.key] for each in posts]
 
 
-def _score(
-    site: Site, posts: Sequence[Post]
-) -> tuple[list[Reply | OrelightError], list[tuple[Scored, Reply]]]:
-    campaign = cache(site.campaign)
-    drafts = [_attempt(lambda p: _draft(site, campaign(p.campaign), p), each) for each in posts]
-    scores = iter(score_drafts(site, [draft for draft in drafts if isinstance(draft, Draft)]))
-    answers: list[Reply | OrelightError] = []
-    accepted = []
-    for each, draft in zip(posts, drafts, strict=True):
-        if not isinstance(draft, Draft):
-            answers.append(draft)
-        elif fault := (scored := next(scores)).outcome.message:
-            answers.append(InvalidError(fault))
+def _recall(change: Change, keys: set[str]) -> dict[str, Reply]:
+    if not keys:
+        return {}
+    serialise(change.connection, "posts with keys")
+    return replies.recall(change.connection, keys)
+
+
+def _store(change: Change, name: str, posts: list[Post]) -> dict[Post, Reply | OrelightError]:
+    campaign = _attempt(change.campaign, name)
+    if isinstance(campaign, OrelightError):
+        return dict.fromkeys(posts, campaign)
+    tried = {each: _attempt(partial(_new, change.site, campaign), each) for each in posts}
+    answers: dict[Post, Reply | OrelightError] = {
+        each: new for each, new in tried.items() if isinstance(new, OrelightError)
+    }
+    sound = {each: new for each, new in tried.items() if isinstance(new, NewMeasurement)}
+    graded = grading.grade(change.site, campaign, [(n.kind, n.signal) for n in sound.values()])
+    accepted = {}
+    for each, outcomes in zip(sound, graded, strict=True):
+        if (outcome := outcomes[MAIN_TARGET[each.kind]]).reason == UNUSABLE:
+            answers[each] = InvalidError(outcome.message, "unusable_signal")
         else:
-            reply = Reply(each.key, each.fingerprint, 201, orjson.dumps(scored.measurement))
-            answers.append(reply)
-            accepted.append((scored, reply))
-    return answers, accepted
+            accepted[each] = outcomes
+    new = [sound[each] for each in accepted]
+    store(change, campaign, new, list(accepted.values()))
+    stored = search.by_ids(change.connection, campaign, [each.id for each in new])
+    made = {
+        each: Reply(*(each.actor.retry or _NO_KEY), orjson.dumps(measurement))
+        for each, measurement in zip(accepted, stored, strict=True)
+    }
+    replies.claim(change.connection, [reply for reply in made.values() if reply.key])
+    return answers | made
 
 
-def _draft(site: Site, campaign: Campaign, each: Post) -> Draft:
-    wavelengths_nm, model_id = each.wavelengths_nm, campaign.model_for(each.kind)
-    if model_id is None:
-        _refuse_percent(each.rows)
-    elif wavelengths_nm is None:
+def _new(site: Site, campaign: Campaign, each: Post) -> NewMeasurement:
+    wavelengths_nm, model_id = each.wavelengths_nm, _checked_model(site, campaign, each)
+    if model_id and wavelengths_nm is None:
         # Stored with the spectrum, so that a later model with another grid can score it too.
         own = site.model(model_id).wavelengths_nm
         if own is not None and len(own) == each.rows.shape[1]:
             wavelengths_nm = own.astype(np.float64, copy=False)
-    return Draft(campaign, each.sample, each.kind, "api", Signal(wavelengths_nm, each.rows[0]))
+    signal = Signal(wavelengths_nm, each.rows[0], instrument=each.instrument)
+    return NewMeasurement(each.sample, each.kind, "api", signal, author=each.actor.name)
+
+
+def _checked_model(site: Site, campaign: Campaign, query: Query) -> str | None:
+    """The main model. A damaged one fails here, for this call alone and not for its batch."""
+    for model_id in filter(None, campaign.models_for(query.kind).values()):
+        site.model(model_id)
+    if (main := campaign.model_of(MAIN_TARGET[query.kind])) is None:
+        _refuse_percent(query.rows)
+    return main
 
 
 def _refuse_percent(rows: Float32s) -> None:
@@ -139,7 +162,8 @@ def _refuse_percent(rows: Float32s) -> None:
     if known.size and PERCENT_MEDIAN < (median := np.median(known)) <= 100 * PERCENT_MEDIAN:
         raise InvalidError(
             f"The median is {median:.3g}, which looks like percent. Reflectance is a fraction "
-            "from 0 to 1, so divide by 100."
+            "from 0 to 1, so divide by 100.",
+            "unusable_signal",
         )
 
 

@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-import numpy as np
-
-from app.calibration.scoring import score_signals
-from app.domain.campaign import Campaign, CampaignSettings
-from app.domain.measurement import Measurement, Signal, Source
-from app.domain.result import Outcome, result_of
-from app.domain.sample import SIMULATED_PREFIX, Sample
+from app.calibration import grading
+from app.calibration.grading import Outcomes
+from app.change import Change
+from app.domain.campaign import Campaign
+from app.domain.measurement import Signal, Source
+from app.domain.sample import SIMULATED_PREFIX, Sample, SampleRecord, measured_as
+from app.domain.spelling import fold
 from app.domain.stamps import new_id, now
-from app.domain.target import Kind
+from app.domain.target import SONAR, Kind
+from app.errors import ConflictError
+from app.ingest.placing import place
 from app.site import Site
-from app.store import measurements, processings, references, scans
+from app.store import instruments, measurements, references, scans, signals
 from app.store.database import Connection
+from app.store.measurements import MeasurementRow
 from app.store.scans import StoredScan
-from drivers.reflectance.measurement import Processing, Spectrum, combine
-from drivers.scan import Reference, Scan
+from drivers.scan import Reference
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,113 +34,119 @@ class Original:
     fields: dict[str, str] = field(default_factory=dict)
 
 
-class Reading(NamedTuple):
-    original: Original
-    scan: Scan
-
-
 @dataclass(frozen=True, eq=False)
-class Draft:
-    campaign: Campaign
+class NewMeasurement:
     sample: Sample
     kind: Kind
     source: Source
     signal: Signal
     taken_at: str | None = None
     originals: Sequence[Original] = ()
-    processed_by: CampaignSettings | None = None
+    instrument_name: str | None = None
+    max_reference_age_s: float | None = None
+    condition: str | None = None
+    author: str | None = None
+    """By default, whoever makes the change."""
+    import_id: str | None = None
     id: str = field(default_factory=new_id)
 
 
-class Scored(NamedTuple):
-    draft: Draft
-    measurement: Measurement
-    outcome: Outcome
+def record(
+    change: Change, campaign: Campaign, new: Sequence[NewMeasurement]
+) -> list[NewMeasurement]:
+    """Store those whose scans the campaign doesn't have yet, and return them."""
+    digests = [[original.digest for original in each.originals] for each in new]
+    known = scans.known(change.connection, campaign.id, (one for own in digests for one in own))
+    fresh = []
+    for each, own in zip(new, digests, strict=True):
+        if known.isdisjoint(own):
+            fresh.append(each)
+            known.update(own)
+    graded = grading.grade(change.site, campaign, [(each.kind, each.signal) for each in fresh])
+    store(change, campaign, fresh, graded)
+    return fresh
 
 
-def reading_of(name: str, content: bytes, scan: Scan) -> Reading:
-    digest = scans.digest_of(content)
-    return Reading(Original(name, content, digest, digest, scan.reference), scan)
-
-
-def processing_of(settings: CampaignSettings) -> Processing:
-    return Processing(
-        settings.max_reference_age_s, settings.cuts_nm, settings.match_nm, settings.panel
-    )
-
-
-def signal_of(spectrum: Spectrum) -> Signal:
-    with np.errstate(over="ignore"):
-        values = spectrum.reflectance.astype(np.float32)
-    return Signal(
-        spectrum.wavelengths_nm, values, spectrum.status, spectrum.message, spectrum.notes
-    )
-
-
-def draft_of(
-    campaign: Campaign, sample: Sample, source: Source, readings: Sequence[Reading]
-) -> Draft:
-    """The average of one sample's repeats."""
-    first = readings[0].scan
-    if sample.latitude is None and sample.longitude is None:
-        sample = sample.model_copy(
-            update={"latitude": first.latitude, "longitude": first.longitude}
-        )
-    spectrum = combine([reading.scan for reading in readings], processing_of(campaign.settings))
-    taken_at = first.taken_at.isoformat(timespec="seconds") if first.taken_at else None
-    originals = [reading.original for reading in readings]
-    signal = signal_of(spectrum)
-    return Draft(
-        campaign, sample, "spectrum", source, signal, taken_at, originals, campaign.settings
-    )
-
-
-def score_drafts(site: Site, drafts: Sequence[Draft]) -> list[Scored]:
-    outcomes = score_signals(site, [(draft.campaign, draft.kind, draft.signal) for draft in drafts])
-    created_at = now()
-    return [
-        Scored(draft, _measurement(site, draft, outcome, created_at), outcome)
-        for draft, outcome in zip(drafts, outcomes, strict=True)
-    ]
-
-
-def store(connection: Connection, scored: Sequence[Scored]) -> set[str]:
-    """Returns the ids of the white references that the scans were taken under."""
+def store(
+    change: Change, campaign: Campaign, new: Sequence[NewMeasurement], graded: Sequence[Outcomes]
+) -> None:
+    """The second half of `record`, for a caller that looks at the outcomes first."""
+    if not new:
+        return
+    connection, created_at = change.connection, now()
+    names = {e.signal.instrument: e.instrument_name for e in new if e.signal.instrument}
+    instruments.ensure(connection, {serial: name or serial for serial, name in names.items()})
+    placed = place(connection, campaign, [each.sample for each in new])
     measurements.add(
         connection,
-        [(draft.campaign.id, made, draft.signal, outcome) for draft, made, outcome in scored],
+        [
+            _row(change, campaign, each, sample, created_at)
+            for each, sample in zip(new, placed, strict=True)
+        ],
     )
-    originals = [(draft, original) for draft, _, _ in scored for original in draft.originals]
+    revisions = [(each.id, 1) for each in new]
+    signals.add(connection, revisions, [each.signal for each in new])
+    grading.show(connection, revisions, graded)
+    _keep_originals(connection, new)
+
+
+def is_simulated(site: Site, campaign: Campaign, kind: Kind, sample_id: str) -> bool:
+    if sample_id.startswith(SIMULATED_PREFIX):
+        return True
+    if campaign.simulated and kind == "sonar":  # Nothing simulates a return, but a model may be.
+        return site.model(str(campaign.model_of(SONAR))).card.simulated
+    return campaign.simulated
+
+
+def refuse_real_scans(campaign: Campaign) -> None:
+    if campaign.simulated:
+        raise ConflictError(
+            f"Campaign {campaign.name!r} is simulated, so it takes nothing from a real "
+            "instrument. Choose a real campaign, such as 'default'.",
+            "simulated_campaign",
+        )
+
+
+def _row(
+    change: Change, campaign: Campaign, new: NewMeasurement, sample: SampleRecord, created_at: str
+) -> MeasurementRow:
+    told = new.sample
+    elsewhere = (told.latitude, told.longitude) != (sample.latitude, sample.longitude)
+    notes = None if told.notes == sample.notes else told.notes
+    return MeasurementRow(
+        id=new.id,
+        campaign_id=campaign.id,
+        sample_key=sample.id,
+        kind=new.kind,
+        purpose=measured_as(sample, told.repeats_itself),
+        revision=1,
+        void_reason=None,
+        simulated=is_simulated(change.site, campaign, new.kind, sample.name),
+        source=new.source,
+        created_at=created_at,
+        taken_at=new.taken_at,
+        author=new.author or change.actor.name,
+        instrument=new.signal.instrument,
+        condition=new.condition,
+        import_id=new.import_id,
+        max_reference_age_s=new.max_reference_age_s,
+        latitude=told.latitude if elsewhere else None,
+        longitude=told.longitude if elsewhere else None,
+        notes=notes,
+        folded_notes=notes and fold(notes),
+    )
+
+
+def _keep_originals(connection: Connection, new: Sequence[NewMeasurement]) -> None:
+    originals = [(each.id, original) for each in new for original in each.originals]
     if not originals:
-        return set()
+        return
     scans.add_files(connection, {original.file_id: original.content for _, original in originals})
     reference_ids = references.add(connection, [original.reference for _, original in originals])
-    processing_ids = processings.add(connection, [draft.processed_by for draft, _ in originals])
     scans.add(
         connection,
         [
-            StoredScan(
-                draft.campaign.id, draft.id, o.name, o.digest, o.file_id, by, under, o.fields
-            )
-            for (draft, o), by, under in zip(originals, processing_ids, reference_ids, strict=True)
+            StoredScan(id_, own.name, own.digest, own.file_id, reference_id, own.fields)
+            for (id_, own), reference_id in zip(originals, reference_ids, strict=True)
         ],
-    )
-    return {*filter(None, reference_ids)}
-
-
-def _measurement(site: Site, draft: Draft, outcome: Outcome, created_at: str) -> Measurement:
-    campaign, sample = draft.campaign, draft.sample
-    simulated = campaign.simulated
-    if simulated and draft.kind == "sonar":  # Nothing simulates a return, but a model may be.
-        simulated = site.model(outcome.model_id).card.simulated
-    return Measurement(
-        id=draft.id,
-        campaign=campaign.name,
-        kind=draft.kind,
-        result=result_of(outcome, draft.kind, campaign),
-        simulated=simulated or sample.sample_id.startswith(SIMULATED_PREFIX),
-        source=draft.source,
-        created_at=created_at,
-        taken_at=draft.taken_at,
-        **vars(sample),
     )

@@ -4,28 +4,28 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.domain.campaign import Campaign
 from app.domain.measurement import Signal
 from app.domain.sample import Sample
 from app.domain.target import Kind
 from app.domain.values import checked
 from app.errors import InvalidError
 from app.ingest.grouping import own_name
-from app.ingest.recording import Draft, Original
+from app.ingest.recording import NewMeasurement, Original
 from app.store.scans import digest_of
 from drivers.formats.table import Table
 from models.model import SONAR_BANDS
 
 
-def drafts_of(
-    campaign: Campaign, name: str, content: bytes, table: Table
-) -> Iterator[Draft | InvalidError]:
+def measurements_in(
+    name: str, content: bytes, table: Table
+) -> Iterator[NewMeasurement | InvalidError]:
     """A row that can't be a measurement gives its error, and the others still load."""
     grid = table.wavelengths_nm
     if grid is None and table.values.shape[1] != SONAR_BANDS:
         raise InvalidError(
             "No column heading is a wavelength, and the rows are not the 60 energies of a sonar "
-            "return. Head each column of the spectrum with its wavelength in nm."
+            "return. Head each column of the spectrum with its wavelength in nm.",
+            "not_spectra",
         )
     file_id, grid_bytes = digest_of(content), b"" if grid is None else grid.tobytes()
     numbered = table.id_column is None and len(table.ids) > 1
@@ -42,4 +42,4 @@ def drafts_of(
         original = Original(name, content, file_id, digest, fields=fields)
         signal = Signal(grid, values, notes=table.notes)
         kind: Kind = "sonar" if grid is None else "spectrum"
-        yield Draft(campaign, sample, kind, "table", signal, originals=[original])
+        yield NewMeasurement(sample, kind, "table", signal, originals=[original])

@@ -1,9 +1,11 @@
 """Following and cancelling jobs."""
 
+from app.change import changing
 from app.domain.events import Actor
 from app.domain.job import Job
+from app.jobs import queue
 from app.site import Site
-from app.store import campaigns, events, jobs
+from app.store import campaigns, jobs
 
 JOBS_SHOWN = 20
 
@@ -20,8 +22,7 @@ def newest(site: Site, campaign_name: str) -> list[Job]:
 
 def cancel(site: Site, job_id: str, actor: Actor) -> Job:
     """What the job has stored so far stays. A job that has ended is left as it is."""
-    with site.write() as connection:
-        campaign = campaigns.get(connection, jobs.get(connection, job_id).campaign)
-        if jobs.end(connection, job_id, "cancelled"):
-            events.add(connection, campaign.id, actor, "job_cancelled", job_id)
-        return jobs.get(connection, job_id)
+    with changing(site, actor) as change:
+        job = jobs.get(change.connection, job_id)
+        queue.cancel(change, change.campaign(job.campaign), job)
+        return change.answer(jobs.get(change.connection, job_id))

@@ -10,9 +10,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from app.calibration import rescoring, training
 from app.domain.stamps import new_id
 from app.errors import REFUSALS, UnavailableError
+from app.jobs.kinds import KINDS
+from app.jobs.queue import StoppedError, Task
 from app.site import Site
 from app.store import jobs
 from app.store.jobs import Part
@@ -154,9 +155,12 @@ class Worker:
             part = jobs.open_part(connection, part_id)
             if part is None:
                 return
-            kind = jobs.get(connection, part.job_id).kind
+            job, stored = jobs.get(connection, part.job_id), jobs.request(connection, part.job_id)
         try:
-            (rescoring if kind == "rescore" else training).run(self._site, part, self._stop)
+            request, run = KINDS[job.kind]
+            run(Task(self._site, job, request.model_validate(stored), part, self._stop))
+        except StoppedError:
+            return
         except UnavailableError:
             raise
         except Exception as error:

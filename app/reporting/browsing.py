@@ -1,16 +1,33 @@
 """Looking at what is stored."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from app.domain.events import Event
+from app.domain import telling
+from app.domain.campaign import Campaign
+from app.domain.events import AuditEntry
 from app.domain.filters import Filters
 from app.domain.measurement import Measurement, Signal
-from app.domain.result import Grade, Label, result_of
+from app.domain.recipe import Recipe
+from app.domain.result import Estimate, Grade, Label
+from app.domain.target import MAIN_TARGET
 from app.ingest.drift import drifts_pct
 from app.site import Site
-from app.store import campaigns, events, references, scans, search, signals
+from app.store import (
+    campaigns,
+    events,
+    filtering,
+    measurements,
+    references,
+    results,
+    scans,
+    search,
+    signals,
+)
+from app.store.database import Connection
+from app.store.results import StoredResult
 from drivers.scan import Floats
 
 EVENTS_SHOWN = 200
@@ -35,7 +52,11 @@ class Curve:
 class PastResult:
     revision: int
     created_at: str
-    result: Grade | Label
+    target: str
+    on_show: bool
+    answer: str
+    """The model's own: an assay is left out of it."""
+    result: Grade | Label | Estimate
 
 
 @dataclass(frozen=True)
@@ -55,9 +76,11 @@ class ScanRecord:
 class Detail(Measurement):
     spectrum: Curve
     processing_notes: list[str]
+    recipe: Recipe | None
+    """How the scans were processed; `null` for numbers that came ready-made."""
     results: list[PastResult]
     scans: list[ScanRecord]
-    events: list[Event]
+    events: list[AuditEntry]
 
 
 def page(site: Site, filters: Filters, limit: int, before: str | None = None) -> Page:
@@ -65,7 +88,7 @@ def page(site: Site, filters: Filters, limit: int, before: str | None = None) ->
         campaign = campaigns.get(connection, filters.campaign)
         found = search.newest(connection, campaign, filters, limit + 1, before)
         more = len(found) > limit
-        total = search.count(connection, campaign, filters) if more or before else len(found)
+        total = filtering.count(connection, campaign, filters) if more or before else len(found)
     return Page(found[:limit], total, found[limit - 1].id if more else None)
 
 
@@ -84,8 +107,8 @@ def detail(site: Site, measurement_id: str) -> Detail:
         drifts = drifts_pct(connection, {*filter(None, under)})
         files = [] if found.source == "table" else [scan.file_id for scan in stored]
         contents = scans.contents(connection, files)
-        history = search.history(connection, found.id)
-        changes = events.about(connection, found.id)
+        history = results.history(connection, found.id)
+        changes = _history(connection, found)
     records = [
         ScanRecord(
             scan.name,
@@ -103,7 +126,8 @@ def detail(site: Site, measurement_id: str) -> Detail:
         **vars(found),
         spectrum=_curve(signal),
         processing_notes=list(signal.notes),
-        results=[PastResult(n, at, result_of(o, found.kind, campaign)) for n, at, o in history],
+        recipe=signal.recipe,
+        results=[_past(campaign, found, each) for each in history],
         scans=records,
         events=changes,
     )
@@ -116,10 +140,17 @@ def original(site: Site, file_id: str) -> bytes:
 
 def tally(site: Site, campaign_name: str) -> dict[str, int]:
     with site.read() as connection:
-        return search.tally(connection, campaigns.get(connection, campaign_name))
+        return by_answer(filtering.tally(connection, campaigns.get(connection, campaign_name)))
 
 
-def audit_trail(site: Site, campaign_name: str) -> list[Event]:
+def by_answer(counts: dict[tuple[str, str], int]) -> dict[str, int]:
+    totals: Counter[str] = Counter()
+    for (answer, _), count in counts.items():
+        totals[answer] += count
+    return dict(totals)
+
+
+def audit_trail(site: Site, campaign_name: str) -> list[AuditEntry]:
     with site.read() as connection:
         campaign = campaigns.get(connection, campaign_name)
         return events.of_campaign(connection, campaign.id, EVENTS_SHOWN)
@@ -130,6 +161,26 @@ def curve_of(wavelengths_nm: Floats | None, values: Floats) -> Curve:
         None if wavelengths_nm is None else wavelengths_nm.tolist(),
         np.where(np.isfinite(values), values, np.array(None)).tolist(),
     )
+
+
+def _history(connection: Connection, found: Measurement) -> list[AuditEntry]:
+    """Its own changes and its sample's, whichever measurement those were made from."""
+    siblings = [row.id for row in measurements.of_sample(connection, found.sample_key)]
+    return [
+        each
+        for each in events.about(connection, [found.sample_key, *siblings])
+        if each.subject in (found.id, found.sample_key) or each.action == "measurement_corrected"
+    ]
+
+
+def _past(campaign: Campaign, found: Measurement, stored: StoredResult) -> PastResult:
+    when = (stored.revision, stored.created_at, stored.target, stored.shown)
+    if stored.target != MAIN_TARGET[found.kind]:
+        other = telling.estimate(campaign, stored.target, stored.outcome, stored.model_name)
+        return PastResult(*when, other.status, other)
+    unassayed = replace(found, lab_copper_pct=None)
+    told = search.with_outcome(campaign, unassayed, stored.outcome, stored.model_name)
+    return PastResult(*when, told.answer, told.result)
 
 
 def _curve(signal: Signal) -> Curve:

@@ -6,7 +6,7 @@ from typing import BinaryIO, Literal
 import orjson
 
 from app.calibration import spectra
-from app.calibration.training import lab_grade, teaches
+from app.calibration.training import is_for_training, lab_grade
 from app.csv_text import csv_line, write_spectra
 from app.domain.campaign import Campaign
 from app.domain.filters import Filters
@@ -24,7 +24,8 @@ COLUMNS = (
     *("lab_copper_pct", "lab_qualifier", "label", "probability_metal", "simulated", "kind"),
     *("purpose", "qc_of", "hole", "from_m", "to_m", "latitude", "longitude", "notes"),
     *("taken_at", "created_at", "campaign", "model", "by_active_model", "message"),
-    *("void_reason", "id"),
+    *("void_reason", "id", "reason", "decided_by", "model_decision", "model_name"),
+    *("instrument", "author", "shared_id"),
 )
 _XLSX_ROWS = 1_048_575
 
@@ -92,11 +93,11 @@ def _spectra(
 ) -> None:
     grids = signals.grids_of(connection, campaign, filters)
     if not grids:
-        raise ConflictError("There are no spectra with wavelengths to export.")
+        raise ConflictError("There are no spectra with wavelengths to export.", "nothing_to_export")
     grid = spectra.common_grid(grids)
     found = search.every(connection, campaign, filters)
     if assayed:
-        found = (each for each in found if teaches(campaign, each))
+        found = (each for each in found if is_for_training(campaign, each))
     rows = (
         ((_marked_id(each), each.qc_of or each.sample_id, lab_grade(each)), values)
         for each, signal in spectra.with_signals(connection, found)

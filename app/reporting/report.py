@@ -1,16 +1,24 @@
 """What a campaign's printable report says."""
 
+from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 from app.calibration import quality, registry
 from app.domain.campaign import Campaign
 from app.domain.stamps import now
+from app.ingest.reprocessing import RecipeUse, recipes_in_use
 from app.reporting import browsing
 from app.site import Site
-from app.store import references
+from app.store import filtering, instruments
+from app.store.database import Connection
+from app.store.instruments import InstrumentUse
 from app.store.models import StoredModel
 from models.model import Model
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -18,7 +26,10 @@ class Report:
     campaign: Campaign
     made_at: str
     tally: dict[str, int]
-    instruments: list[references.Use]
+    scored_by: list[tuple[StoredModel, int]]
+    """The models whose results the tally counts, and how many each gave."""
+    instruments: list[InstrumentUse]
+    recipes: list[RecipeUse]
     stored: StoredModel | None
     model: Model | None
     """The active copper model."""
@@ -26,23 +37,28 @@ class Report:
 
 
 def compile_report(site: Site, campaign: Campaign) -> Report:
+    def read(query: Callable[[Connection], T]) -> T:
+        with site.read() as connection:
+            return query(connection)
+
     # The counts read every row, so the database makes them while Python does the statistics.
     with ThreadPoolExecutor() as pool:
-        tally = pool.submit(browsing.tally, site, campaign.name)
-        instruments = pool.submit(_instruments, site, campaign)
+        tally = pool.submit(read, lambda own: filtering.tally(own, campaign))
+        used = pool.submit(read, lambda own: instruments.uses(own, campaign.id))
+        recipes = pool.submit(read, lambda own: recipes_in_use(own, campaign))
         checks = quality.assess(site, campaign)
-    model_id = campaign.copper_model
+    by_model: Counter[str] = Counter()
+    for (_, model_id), count in tally.result().items():
+        by_model[model_id] += count
+    active = campaign.copper_model
     return Report(
         campaign,
         now(),
-        tally.result(),
-        instruments.result(),
-        registry.get(site, model_id) if model_id else None,
-        site.model(model_id) if model_id else None,
+        browsing.by_answer(tally.result()),
+        [(registry.get(site, id_), count) for id_, count in by_model.most_common() if id_],
+        used.result(),
+        recipes.result(),
+        registry.get(site, active) if active else None,
+        site.model(active) if active else None,
         checks,
     )
-
-
-def _instruments(site: Site, campaign: Campaign) -> list[references.Use]:
-    with site.read() as connection:
-        return references.uses(connection, campaign.id)

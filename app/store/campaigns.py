@@ -1,48 +1,67 @@
-"""Campaigns."""
+"""Campaigns and their targets."""
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
 
 from app.domain.campaign import Campaign, CampaignSettings
+from app.domain.target import COPPER, SONAR, Target
 from app.errors import NotFoundError
-from app.store.database import insert_new
-from app.store.tables import campaigns
+from app.store.bulk import insert_tuples
+from app.store.tables import campaigns, targets
 
-_BY_NAME = select(campaigns).where(campaigns.c.name == bindparam("name"))
+_ALL = select(campaigns, *targets.c["name", "model_id", "previous_model_id"]).join(targets)
+_BY_NAME = _ALL.where(campaigns.c.name == bindparam("name"))
 
 
 def get(connection: Connection, name: str) -> Campaign:
-    row = connection.execute(_BY_NAME, {"name": name}).first()
-    if row is None:
-        raise NotFoundError(f"There is no campaign named {name!r}.")
-    return _campaign(row)
+    rows = connection.execute(_BY_NAME, {"name": name}).all()
+    if not rows:
+        raise NotFoundError(f"There is no campaign named {name!r}.", "no_such_campaign")
+    return _campaign(rows)
 
 
 def every(connection: Connection) -> list[Campaign]:
-    return [_campaign(row) for row in connection.execute(select(campaigns).order_by("id"))]
+    rows = connection.execute(_ALL.order_by(campaigns.c.id))
+    return [_campaign(list(own)) for _, own in groupby(rows, itemgetter(0))]
 
 
-def add(connection: Connection, campaign: Campaign) -> bool:
-    """False if the name is taken."""
-    statement = insert_new(connection, campaigns).returning(campaigns.c.id)
-    return connection.execute(statement, _row(campaign)).first() is not None
+def add(
+    connection: Connection, id_: str, name: str, simulated: bool, settings: CampaignSettings
+) -> None:
+    row = (id_, name, simulated, settings.model_dump_json(), False)
+    insert_tuples(connection, campaigns, [row])
 
 
-def save(connection: Connection, campaign: Campaign) -> None:
-    changes = {key: value for key, value in _row(campaign).items() if key not in ("id", "name")}
-    connection.execute(update(campaigns).where(campaigns.c.id == campaign.id), changes)
+def set_settings(connection: Connection, campaign_id: str, settings: CampaignSettings) -> None:
+    statement = update(campaigns).where(campaigns.c.id == campaign_id)
+    connection.execute(statement.values(settings=settings.model_dump_json()))
 
 
-def _row(campaign: Campaign) -> dict[str, Any]:
-    return vars(campaign) | {"settings": campaign.settings.model_dump_json()}
+def set_target(connection: Connection, campaign_id: str, target: Target) -> None:
+    row = (campaign_id, target.name, target.model, target.previous_model)
+    insert_tuples(connection, targets, [row], or_update=("model_id", "previous_model_id"))
 
 
-def _campaign(row: Sequence[Any]) -> Campaign:
-    id_, name, simulated, settings, *models = row
-    return Campaign(id_, name, simulated, _settings(settings), *models)
+def _campaign(rows: Sequence[Sequence[Any]]) -> Campaign:
+    id_, name, simulated, settings, archived = rows[0][:5]
+    own = {row[5]: Target(*row[5:]) for row in sorted(rows, key=itemgetter(5))}
+    copper, sonar = own[COPPER], own[SONAR]
+    return Campaign(
+        id=id_,
+        name=name,
+        simulated=simulated,
+        archived=archived,
+        settings=_settings(settings),
+        targets=own,
+        copper_model=copper.model,
+        previous_copper_model=copper.previous_model,
+        sonar_model=sonar.model,
+    )
 
 
 @lru_cache(maxsize=64)

@@ -85,10 +85,14 @@ class Claims:
             self._claimant = None
 
 
-def serialise(connection: Connection, name: str) -> None:
-    """Make writers that give the same name take turns. On SQLite all writers already do."""
+def serialise(connection: Connection, name: str, *, shared: bool = False) -> None:
+    """Make writers that give the same name take turns. On SQLite all writers already do.
+
+    Writers that are `shared` wait for the others, but not for each other.
+    """
     if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(_key(name))))
+        lock = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+        connection.exec_driver_sql(f"SELECT {lock}(%s::bigint)", (_number(name),))
 
 
 def _key(name: str) -> ColumnElement[int]:

@@ -11,7 +11,7 @@ from sqlalchemy import JSON, Connection, MetaData, Table, delete, exc, func, sel
 
 from app.store import schema
 from app.store.database import WAIT_S
-from app.store.tables import campaigns, metadata, models
+from app.store.tables import campaigns, metadata, models, targets
 
 Row = Sequence[Any]
 
@@ -41,7 +41,7 @@ def holds_data(connection: Connection) -> bool:
     """Whether anyone has stored or changed anything since the first start."""
     if connection.execute(select(func.count()).select_from(campaigns)).scalar_one() > 2:
         return True
-    others = set(metadata.sorted_tables) - {campaigns, models}
+    others = set(metadata.sorted_tables) - {campaigns, models, targets}
     return any(connection.scalar(select(1).select_from(table).limit(1)) for table in others)
 
 

@@ -17,7 +17,6 @@ __all__ = ["Connection", "Database", "insert_new"]
 
 WAIT_S = 30
 _NO_PRIVILEGE, _TABLE_EXISTS = "42501", "42P07"
-_BROKEN_REFERENCE = ("23503", "SQLITE_CONSTRAINT_FOREIGNKEY")
 
 
 class Database:
@@ -116,14 +115,14 @@ class Database:
         cause = str(getattr(error, "orig", None) or error).partition("\n")[0]
         if isinstance(error, TimeoutError):
             cause = f"another writer has held it for {WAIT_S} s"
-        elif isinstance(error, exc.IntegrityError):
-            cause = "a restore has just replaced what this write referred to"
         elif cause == "disk I/O error":
             cause += "; the disk may be full or failing"
         elif cause in ("file is not a database", "database disk image is malformed"):
             cause += ". Stop Orelight, move that file aside, and restore a backup"
         named = f" {self.file}" if self.file else ""
-        return UnavailableError(f"The database{named} is unavailable: {cause}")
+        return UnavailableError(
+            f"The database{named} is unavailable: {cause}", "database_unavailable"
+        )
 
 
 def insert_new(connection: Connection, table: Table) -> Insert:
@@ -143,11 +142,6 @@ def _insert_new(dialect: str, table: Table) -> Insert:
 
 
 def _is_our_fault(error: Exception) -> bool:
-    cause = getattr(error, "orig", None)
-    state = getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None)
-    if isinstance(error, exc.IntegrityError):
-        # Only a restore deletes rows, so only it can break a reference.
-        return state not in _BROKEN_REFERENCE
     if isinstance(error, exc.ProgrammingError):
-        return state not in (_NO_PRIVILEGE, _TABLE_EXISTS)
-    return isinstance(error, exc.DataError)
+        return getattr(error.orig, "sqlstate", None) not in (_NO_PRIVILEGE, _TABLE_EXISTS)
+    return isinstance(error, exc.IntegrityError | exc.DataError)

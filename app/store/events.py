@@ -1,37 +1,38 @@
-"""The audit trail: who changed what, and when."""
+"""The audit trail: who changed what, where and when."""
 
-import logging
+import platform
+from dataclasses import asdict, fields
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, insert, or_, select, update
 
-from app.domain.events import Actor, Event
-from app.domain.stamps import new_id, now
+from app.domain.events import AuditEntry, Event
+from app.domain.stamps import now
+from app.store.bulk import among
 from app.store.tables import events
 
-log = logging.getLogger(__name__)
-_NEWEST = select(*(events.c[name] for name in Event.__dataclass_fields__)).order_by(
-    events.c.id.desc()
-)
+e = events.c
+_NEWEST = select(*(e[field.name] for field in fields(AuditEntry))).order_by(e.id.desc())
 
 
-def add(
-    connection: Connection,
-    campaign_id: str | None,
-    actor: Actor,
-    action: str,
-    subject: str,
-    /,
-    **detail: object,
-) -> None:
-    event = Event(now(), actor, action, subject, detail)
-    connection.execute(insert(events), vars(event) | {"id": new_id(), "campaign_id": campaign_id})
-    log.info(action, extra={"fields": {"actor": actor, "subject": subject}})
+def put(
+    connection: Connection, id_: str, campaign_id: str | None, actor: str, event: Event
+) -> bool:
+    """Whether it is new. Work that takes several commits puts its event with each, under one id."""
+    detail = asdict(event)
+    entry = AuditEntry(now(), actor, platform.node(), event.action, detail.pop("subject"), detail)
+    if connection.execute(update(events).where(e.id == id_).values(detail=detail)).rowcount:
+        return False
+    connection.execute(insert(events), vars(entry) | {"id": id_, "campaign_id": campaign_id})
+    return True
 
 
-def of_campaign(connection: Connection, campaign_id: str, limit: int) -> list[Event]:
-    query = _NEWEST.where(events.c.campaign_id == campaign_id).limit(limit)
-    return [Event(*row) for row in connection.execute(query)]
+def of_campaign(connection: Connection, campaign_id: str, limit: int) -> list[AuditEntry]:
+    """With those that concern the whole site, such as a model's upload."""
+    query = _NEWEST.where(or_(e.campaign_id == campaign_id, e.campaign_id.is_(None)))
+    return [AuditEntry(*row) for row in connection.execute(query.limit(limit))]
 
 
-def about(connection: Connection, subject: str) -> list[Event]:
-    return [Event(*row) for row in connection.execute(_NEWEST.where(events.c.subject == subject))]
+def about(connection: Connection, subjects: list[str]) -> list[AuditEntry]:
+    return [
+        AuditEntry(*row) for row in connection.execute(_NEWEST.where(among(e.subject, subjects)))
+    ]

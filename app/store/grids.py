@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from sqlalchemy import Connection, select
 
-from app.store.bulk import insert_tuples
+from app.store.bulk import among, insert_tuples
 from app.store.tables import grids
 from drivers.scan import Floats
 
@@ -20,7 +20,7 @@ def add(connection: Connection, each: Iterable[Floats | None]) -> list[str | Non
 
 
 def get(connection: Connection, ids: Iterable[str | None]) -> dict[str | None, Floats]:
-    rows = connection.execute(select(grids).where(grids.c.id.in_({*filter(None, ids)})))
+    rows = connection.execute(select(grids).where(among(grids.c.id, {*ids})))
     return {row.id: np.frombuffer(row.wavelengths_nm, "<f8") for row in rows}
 
 

@@ -30,9 +30,13 @@ _OPEN_PARTS = select(job_parts).join(jobs).where(_ACTIVE, job_parts.c.remaining 
 
 
 def add(
-    connection: Connection, campaign_id: str, job: Job, order: dict[str, Any], parts: Sequence[Part]
+    connection: Connection,
+    campaign_id: str,
+    job: Job,
+    request: dict[str, Any],
+    parts: Sequence[Part],
 ) -> None:
-    connection.execute(insert(jobs), vars(job) | {"campaign_id": campaign_id, "order": order})
+    connection.execute(insert(jobs), vars(job) | {"campaign_id": campaign_id, "request": request})
     if parts:
         connection.execute(insert(job_parts), [vars(part) for part in parts])
 
@@ -40,13 +44,13 @@ def add(
 def get(connection: Connection, job_id: str) -> Job:
     row = connection.execute(_JOBS.where(jobs.c.id == job_id)).first()
     if row is None:
-        raise NotFoundError(f"There is no job with the id {job_id!r}.")
+        raise NotFoundError(f"There is no job with the id {job_id!r}.", "no_such_job")
     return Job(*row)
 
 
-def order(connection: Connection, job_id: str) -> dict[str, Any]:
+def request(connection: Connection, job_id: str) -> dict[str, Any]:
     """What the job was asked to do."""
-    return dict(connection.execute(select(jobs.c.order).where(jobs.c.id == job_id)).scalar_one())
+    return dict(connection.execute(select(jobs.c.request).where(jobs.c.id == job_id)).scalar_one())
 
 
 def newest(connection: Connection, campaign_id: str, limit: int) -> list[Job]:

@@ -1,101 +1,87 @@
-"""Writing measurements, their signals and their results."""
+"""Writing measurements. app/store/search.py reads them as users see them."""
 
-from collections.abc import Sequence
-from operator import itemgetter
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, exists, update
+from sqlalchemy import Connection, bindparam, select, update
 
-from app.domain.campaign import Campaign
-from app.domain.filters import Filters
-from app.domain.measurement import Measurement, Signal
-from app.domain.result import Outcome
-from app.domain.stamps import now
-from app.store import grids
-from app.store.bulk import insert_tuples
-from app.store.search import matching
-from app.store.tables import measurements, results, signals
+from app.domain.measurement import Source
+from app.domain.sample import Purpose, SampleRecord, measured_as
+from app.domain.target import Kind
+from app.store.bulk import among, insert_tuples
+from app.store.results import Revision
+from app.store.tables import campaigns, measurements
 
-Revision = tuple[str, int]
-"""A measurement's id, and the number of one of its signals."""
-
-_in_column_order = itemgetter(*measurements.c.keys())
+m = measurements.c
 
 
-def add(connection: Connection, new: Sequence[tuple[str, Measurement, Signal, Outcome]]) -> None:
-    """Each entry starts with its campaign's id."""
-    rows = [
-        _in_column_order(vars(made) | {"campaign_id": campaign_id, "model_id": outcome.model_id})
-        for campaign_id, made, _, outcome in new
-    ]
+class MeasurementRow(NamedTuple):
+    """In the table's own order."""
+
+    id: str
+    campaign_id: str
+    sample_key: str
+    kind: Kind
+    purpose: Purpose
+    revision: int
+    void_reason: str | None
+    simulated: bool
+    source: Source
+    created_at: str
+    taken_at: str | None
+    author: str | None
+    instrument: str | None
+    condition: str | None
+    import_id: str | None
+    max_reference_age_s: float | None
+    latitude: float | None
+    longitude: float | None
+    notes: str | None
+    folded_notes: str | None
+
+
+def add(connection: Connection, rows: Sequence[MeasurementRow]) -> None:
     insert_tuples(connection, measurements, rows)
-    revisions = [(made.id, 1) for _, made, _, _ in new]
-    _add_signals(connection, revisions, [signal for _, _, signal, _ in new])
-    add_results(connection, revisions, [outcome for *_, outcome in new])
 
 
-def revise(
-    connection: Connection,
-    revisions: Sequence[Revision],
-    new: Sequence[Signal],
-    outcomes: Sequence[Outcome],
-) -> None:
-    _add_signals(connection, revisions, new)
-    add_results(connection, revisions, outcomes)
-    for (id_, revision), outcome in zip(revisions, outcomes, strict=True):
-        change(connection, id_, {"revision": revision, "model_id": outcome.model_id})
+def get(connection: Connection, ids: Iterable[str]) -> dict[str, MeasurementRow]:
+    rows = connection.execute(select(measurements).where(among(m.id, ids)))
+    return {row.id: MeasurementRow(*row) for row in rows}
 
 
-def add_results(
-    connection: Connection, revisions: Sequence[Revision], outcomes: Sequence[Outcome]
-) -> None:
-    """A result that is already there stays as it is."""
-    created_at = (now(),)
-    rows = [key + outcome + created_at for key, outcome in zip(revisions, outcomes, strict=True)]
-    insert_tuples(connection, results, rows, or_skip=True)
+def of_sample(connection: Connection, sample_key: str) -> list[MeasurementRow]:
+    rows = connection.execute(select(measurements).where(m.sample_key == sample_key))
+    return sorted(MeasurementRow(*row) for row in rows)
 
 
-def show_results(
-    connection: Connection,
-    campaign: Campaign,
-    filters: Filters,
-    after_id: str,
-    last_id: str,
-    model_id: str,
-    simulated: bool,
-) -> None:
-    """Put one model's results on show in a range of ids, but not over a revision made meanwhile."""
-    m = measurements.c
-    scored = exists().where(
-        results.c.measurement_id == m.id,
-        results.c.revision == m.revision,
-        results.c.model_id == model_id,
-        # Postgres doesn't carry a range across a join, and would read all the model's results.
-        results.c.measurement_id > after_id,
-        results.c.measurement_id <= last_id,
-    )
-    chosen = (*matching(campaign, filters), m.id > after_id, m.id <= last_id, scored)
-    shown = update(measurements).where(*chosen).values(model_id=model_id)
-    connection.execute(shown.values(simulated=True) if simulated else shown)
+def campaign_names(connection: Connection, ids: Iterable[str]) -> dict[str, str]:
+    query = select(m.id, campaigns.c.name).join(campaigns).where(among(m.id, ids))
+    return dict(connection.execute(query).all())
 
 
-def change(connection: Connection, measurement_id: str, fields: dict[str, Any]) -> None:
-    connection.execute(update(measurements).where(measurements.c.id == measurement_id), fields)
+def present(connection: Connection, campaign_id: str, ids: Iterable[str]) -> set[Revision]:
+    """The present revisions of those that are in the campaign."""
+    rows = connection.execute(select(m.id, m.revision, m.campaign_id).where(among(m.id, ids)))
+    return {(id_, revision) for id_, revision, owner in rows if owner == campaign_id}
 
 
-def _add_signals(
-    connection: Connection, revisions: Sequence[Revision], new: Sequence[Signal]
-) -> None:
-    grid_ids = grids.add(connection, (signal.wavelengths_nm for signal in new))
-    rows = [
-        (
-            *revision,
-            grid_id,
-            signal.status,
-            signal.message,
-            "\n".join(signal.notes) or None,
-            signal.values.astype("<f4", copy=False).tobytes(),
-        )
-        for revision, signal, grid_id in zip(revisions, new, grid_ids, strict=True)
-    ]
-    insert_tuples(connection, signals, rows)
+def change(connection: Connection, ids: Iterable[str], **fields: Any) -> None:
+    connection.execute(update(measurements).where(among(m.id, ids)).values(fields))
+
+
+def set_revisions(connection: Connection, revisions: Sequence[Revision]) -> None:
+    statement = update(measurements).where(m.id == bindparam("own"))
+    connection.execute(statement, [{"own": id_, "revision": number} for id_, number in revisions])
+
+
+def follow_purpose(connection: Connection, before: SampleRecord, after: SampleRecord) -> None:
+    """Give a sample's measurements its new purpose."""
+    for row in of_sample(connection, after.id):
+        purpose = measured_as(after, row.purpose == "duplicate" != before.purpose)
+        if purpose != row.purpose:
+            change(connection, [row.id], purpose=purpose)
+
+
+def mark_simulated(connection: Connection, ids: Iterable[str]) -> None:
+    unmarked = update(measurements).where(among(m.id, ids), ~m.simulated)
+    connection.execute(unmarked.values(simulated=True))

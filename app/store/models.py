@@ -1,11 +1,12 @@
 """Model files, under their content hash."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, select, update
 
-from app.domain.target import Kind
+from app.domain.stamps import now
+from app.domain.target import Kind, kind_of
 from app.errors import NotFoundError
 from app.store.database import insert_new
 from app.store.tables import models
@@ -16,33 +17,50 @@ class StoredModel:
     id: str
     name: str
     created_at: str
-    kind: Kind | None
-    """What it can score in a campaign; None for a model of anything but copper or sonar."""
+    target: str | None
+    """What it predicts in a campaign; None for a model of neither an analyte nor sonar labels."""
     card: dict[str, Any]
+    kind: Kind | None
+    """The kind of measurement that it scores."""
 
 
 _LISTED = select(*(column for column in models.c if column.name != "content"))
 
 
-def add(connection: Connection, model: StoredModel, content: bytes) -> None:
-    connection.execute(insert_new(connection, models), asdict(model) | {"content": content})
-    damaged = update(models).where(models.c.id == model.id, models.c.content != content)
+def add(
+    connection: Connection,
+    model_id: str,
+    name: str,
+    target: str | None,
+    card: dict[str, Any],
+    content: bytes,
+) -> None:
+    """A model that is already there keeps its name, and is mended if it was damaged."""
+    row = {"id": model_id, "name": name, "created_at": now(), "target": target, "card": card}
+    connection.execute(insert_new(connection, models), row | {"content": content})
+    damaged = update(models).where(models.c.id == model_id, models.c.content != content)
     connection.execute(damaged.values(content=content))
 
 
 def every(connection: Connection) -> list[StoredModel]:
     rows = connection.execute(_LISTED.order_by(models.c.created_at.desc(), models.c.id))
-    return [StoredModel(*row) for row in rows]
+    return [_stored(*row) for row in rows]
 
 
 def get(connection: Connection, model_id: str) -> StoredModel:
     row = connection.execute(_LISTED.where(models.c.id == model_id)).first()
     if row is None:
-        raise NotFoundError(f"There is no model with the id {model_id!r}.")
-    return StoredModel(*row)
+        raise NotFoundError(f"There is no model with the id {model_id!r}.", "no_such_model")
+    return _stored(*row)
 
 
 def content(connection: Connection, model_id: str) -> bytes:
     get(connection, model_id)
     query = select(models.c.content).where(models.c.id == model_id)
     return bytes(connection.execute(query).scalar_one())
+
+
+def _stored(
+    id_: str, name: str, created_at: str, target: str | None, card: dict[str, Any]
+) -> StoredModel:
+    return StoredModel(id_, name, created_at, target, card, kind_of(target) if target else None)

@@ -3,26 +3,17 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from app.store import grids
+from app.store.bulk import among
 from app.store.database import insert_new
-from app.store.tables import scans, white_references
+from app.store.tables import white_references
 from drivers.scan import Reference
 
 r = white_references.c
-
-
-class Use(NamedTuple):
-    """One instrument's part in a campaign."""
-
-    instrument: str
-    references: int
-    first_at: str
-    last_at: str
 
 
 def reference_id(reference: Reference | None) -> str | None:
@@ -40,8 +31,8 @@ def add(connection: Connection, new: Sequence[Reference | None]) -> list[str | N
     rows = [
         {
             "id": id_,
-            "instrument": reference.instrument.replace("\0", ""),
-            "optic": reference.optic.replace("\0", ""),
+            "instrument": reference.instrument,
+            "optic": reference.optic,
             "grid_id": grid_id,
             "taken_at": str(reference.taken_at),
             "float32s": reference.signal.astype("<f4").tobytes(),
@@ -54,7 +45,7 @@ def add(connection: Connection, new: Sequence[Reference | None]) -> list[str | N
 
 
 def get(connection: Connection, ids: Iterable[str | None]) -> dict[str | None, Reference]:
-    rows = connection.execute(select(white_references).where(r.id.in_({*filter(None, ids)}))).all()
+    rows = connection.execute(select(white_references).where(among(r.id, {*ids}))).all()
     grid = grids.get(connection, (row.grid_id for row in rows))
     return {
         row.id: Reference(
@@ -78,11 +69,5 @@ def neighbours(connection: Connection, ids: Sequence[str]) -> set[tuple[str, str
 
     before = nearest(other.taken_at < r.taken_at, other.taken_at.desc())
     after = nearest(other.taken_at > r.taken_at, other.taken_at.asc())
-    rows = connection.execute(select(before, r.id, after).where(r.id.in_(ids)))
+    rows = connection.execute(select(before, r.id, after).where(among(r.id, ids)))
     return {pair for row in rows for pair in (row[:2], row[1:]) if all(pair)}
-
-
-def uses(connection: Connection, campaign_id: str) -> list[Use]:
-    used = exists().where(scans.c.reference_id == r.id, scans.c.campaign_id == campaign_id)
-    query = select(r.instrument, func.count(), func.min(r.taken_at), func.max(r.taken_at))
-    return [Use(*row) for row in connection.execute(query.where(used).group_by(r.instrument))]

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import Connection, select
 
 from app.domain.reply import Reply
+from app.store.bulk import among
 from app.store.database import insert_new
 from app.store.tables import replies
 
@@ -19,5 +20,5 @@ def claim(connection: Connection, new: Collection[Reply]) -> set[str]:
 
 
 def recall(connection: Connection, keys: Iterable[str]) -> dict[str, Reply]:
-    rows = connection.execute(select(replies).where(replies.c.key.in_(keys)))
+    rows = connection.execute(select(replies).where(among(replies.c.key, keys)))
     return {row.key: Reply(*row) for row in rows}

@@ -9,8 +9,9 @@ from sqlalchemy import Connection, bindparam, case, exists, insert, select, upda
 from app.domain.measurement import Source
 from app.domain.stamps import new_id
 from app.errors import NotFoundError
+from app.store.bulk import among
 from app.store.database import insert_new
-from app.store.tables import campaigns, files, measurements, scans
+from app.store.tables import files, measurements, scans
 from drivers.formats.packed import unpack
 from drivers.formats.reading import read_file
 from drivers.scan import Scan
@@ -20,13 +21,11 @@ m = measurements.c
 
 @dataclass(frozen=True)
 class StoredScan:
-    campaign_id: str
     measurement_id: str
     name: str
     digest: str
     """Tells a scan that the campaign already has."""
     file_id: str
-    processing_id: str | None
     reference_id: str | None
     fields: dict[str, str]
     next_reference_id: str | None = None
@@ -55,17 +54,20 @@ def add(connection: Connection, new: Sequence[StoredScan]) -> None:
 
 
 def known(connection: Connection, campaign_id: str, digests: Iterable[str]) -> set[str]:
-    query = select(scans.c.digest).where(scans.c.campaign_id == campaign_id)
-    return set(connection.scalars(query.where(scans.c.digest.in_(digests))))
+    """Those that a measurement of the campaign has. A voided one's can be stored anew."""
+    query = select(scans.c.digest, m.campaign_id).join(measurements)
+    query = query.where(among(scans.c.digest, digests), m.void_reason.is_(None))
+    # Not in SQL, where the database might start from the campaign and read all of it.
+    return {digest for digest, owner in connection.execute(query) if owner == campaign_id}
 
 
 def known_files(connection: Connection, digests: Iterable[str]) -> set[str]:
-    return set(connection.scalars(select(files.c.id).where(files.c.id.in_(digests))))
+    return set(connection.scalars(select(files.c.id).where(among(files.c.id, digests))))
 
 
 def of(connection: Connection, measurement_ids: Sequence[str]) -> list[StoredScan]:
     query = select(*(scans.c[name] for name in StoredScan.__dataclass_fields__))
-    query = query.where(scans.c.measurement_id.in_(measurement_ids)).order_by(scans.c.id)
+    query = query.where(among(scans.c.measurement_id, measurement_ids)).order_by(scans.c.id)
     return [StoredScan(*row) for row in connection.execute(query)]
 
 
@@ -73,10 +75,10 @@ def contents(connection: Connection, file_ids: Iterable[str]) -> dict[str, bytes
     wanted = set(file_ids)
     found = {
         row.id: row.content
-        for row in connection.execute(select(files).where(files.c.id.in_(wanted)))
+        for row in connection.execute(select(files).where(among(files.c.id, wanted)))
     }
     if missing := wanted - found.keys():
-        raise NotFoundError(f"There is no file with the id {missing.pop()!r}.")
+        raise NotFoundError(f"There is no file with the id {missing.pop()!r}.", "no_such_file")
     return found
 
 
@@ -85,7 +87,7 @@ def awaiting(connection: Connection, next_ids: dict[str, str]) -> list[str]:
     if not next_ids:
         return []
     due = scans.c.next_reference_id.is_distinct_from(case(next_ids, value=scans.c.reference_id))
-    query = select(scans.c.measurement_id).where(scans.c.reference_id.in_(next_ids), due)
+    query = select(scans.c.measurement_id).where(among(scans.c.reference_id, next_ids), due)
     voided = exists().where(m.id == scans.c.measurement_id, m.void_reason.is_not(None))
     return sorted(set(connection.scalars(query.where(~voided))))
 
@@ -98,12 +100,5 @@ def link(connection: Connection, corrected: Sequence[StoredScan]) -> None:
         {"measurement": s.measurement_id, "own": s.digest, "next_reference_id": s.next_reference_id}
         for s in corrected
     ]
-    connection.execute(statement, rows)
-
-
-def owners(
-    connection: Connection, measurement_ids: Sequence[str]
-) -> dict[str, tuple[str, Source, int]]:
-    """Each measurement's campaign name, source and present revision."""
-    query = select(m.id, campaigns.c.name, m.source, m.revision).join(campaigns)
-    return {row[0]: row[1:] for row in connection.execute(query.where(m.id.in_(measurement_ids)))}
+    if rows:
+        connection.execute(statement, rows)

@@ -14,7 +14,7 @@ from app.store.claims import serialise
 from app.store.database import Database
 from app.store.engines import url_of
 
-HEAD = "0001"
+HEAD = "0002"
 """The newest migration. Known here so that a usual start need not import Alembic."""
 
 

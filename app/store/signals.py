@@ -1,91 +1,110 @@
-"""Reading the stored numbers back."""
+"""The numbers of each revision of a measurement."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, and_, func, select
+import orjson
+from sqlalchemy import Connection, and_, func, select
 
 from app.domain.campaign import Campaign
 from app.domain.filters import Filters
-from app.domain.measurement import Float32s, Signal
+from app.domain.measurement import Float32s, ScanFault, Signal
+from app.domain.recipe import Recipe
 from app.domain.result import Status
 from app.domain.target import Kind
-from app.store import grids
-from app.store.measurements import Revision
-from app.store.search import matching
+from app.store import grids, recipes
+from app.store.bulk import among, insert_tuples
+from app.store.filtering import matching
+from app.store.results import Revision
 from app.store.tables import measurements, signals
 from drivers.scan import Floats
 
 m, s = measurements.c, signals.c
-_CURRENT = measurements.join(signals, and_(s.measurement_id == m.id, s.revision == m.revision))
+_PRESENT = measurements.join(signals, and_(s.measurement_id == m.id, s.revision == m.revision))
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
-    """Signals that share a kind, a grid and a verdict, as one array."""
+class SignalBlock:
+    """Signals that differ only in their numbers, as one array."""
 
     kind: Kind
     wavelengths_nm: Floats | None
-    status: Status | None
-    message: str | None
+    fault: ScanFault | None
+    instrument: str | None
+    recipe: Recipe | None
     revisions: Sequence[Revision]
     rows: Float32s
 
 
+def add(connection: Connection, revisions: Sequence[Revision], new: Sequence[Signal]) -> None:
+    grid_ids = grids.add(connection, (signal.wavelengths_nm for signal in new))
+    recipe_ids = recipes.add(connection, [signal.recipe for signal in new])
+    rows = [
+        (
+            *revision,
+            grid_id,
+            recipe_id,
+            *(signal.fault or (None, None, None)),
+            "\n".join(signal.notes) or None,
+            orjson.dumps(signal.reference_ids).decode() if signal.reference_ids else None,
+            signal.values.astype("<f4", copy=False).tobytes(),
+            None,
+        )
+        for revision, signal, grid_id, recipe_id in zip(
+            revisions, new, grid_ids, recipe_ids, strict=True
+        )
+    ]
+    insert_tuples(connection, signals, rows)
+
+
 def get(connection: Connection, ids: Sequence[str]) -> dict[str, Signal]:
-    rows = connection.execute(select(signals).select_from(_CURRENT).where(m.id.in_(ids))).all()
+    """The present revisions."""
+    query = select(signals, m.instrument).select_from(_PRESENT).where(among(m.id, ids))
+    rows = connection.execute(query).all()
     grid = grids.get(connection, (row.grid_id for row in rows))
+    recipe = recipes.get(connection, (row.recipe_id for row in rows))
     return {
         row.measurement_id: Signal(
             grid.get(row.grid_id),
             np.frombuffer(row.float32s, "<f4"),
-            row.status,
-            row.message,
+            _fault(row.status, row.reason, row.message),
             tuple(row.notes.split("\n")) if row.notes else (),
+            row.instrument,
+            recipe.get(row.recipe_id),
+            tuple(map(tuple, orjson.loads(row.reference_ids or "[]"))),
         )
         for row in rows
     }
 
 
-def ids_in_runs(
-    connection: Connection, campaign: Campaign, filters: Filters, size: int
-) -> Iterator[Sequence[str]]:
-    query = select(m.id).where(*matching(campaign, filters)).order_by(m.id)
-    return connection.scalars(query.execution_options(yield_per=size)).partitions()
+def blocks(connection: Connection, ids: Sequence[str]) -> list[SignalBlock]:
+    """As `get`, but ready to score many at once."""
+    alike_in = (s.grid_id, s.recipe_id, m.kind, m.instrument, s.status, s.reason, s.message)
+    query = select(m.id, m.revision, s.float32s, *alike_in).select_from(_PRESENT)
+    alike: dict[tuple[Any, ...], list[tuple[Revision, bytes]]] = defaultdict(list)
+    for id_, revision, packed, *shared in connection.execute(query.where(among(m.id, ids))).all():
+        alike[len(packed), *shared].append(((id_, revision), packed))
+    grid = grids.get(connection, (key[1] for key in alike))
+    recipe = recipes.get(connection, (key[2] for key in alike))
+    found = []
+    for (_, grid_id, recipe_id, kind, instrument, *fault), entries in alike.items():
+        revisions, packed = zip(*entries, strict=True)
+        rows = np.frombuffer(b"".join(packed), "<f4").reshape(len(entries), -1)
+        origin = (instrument, recipe.get(recipe_id))
+        found.append(SignalBlock(kind, grid.get(grid_id), _fault(*fault), *origin, revisions, rows))
+    return found
 
 
 def grids_of(connection: Connection, campaign: Campaign, filters: Filters) -> list[Floats]:
     """The grids in use, the most frequent first."""
-    query = select(s.grid_id).select_from(_CURRENT).where(*matching(campaign, filters))
+    query = select(s.grid_id).select_from(_PRESENT).where(*matching(campaign, filters))
     ids = connection.scalars(query.group_by(s.grid_id).order_by(func.count().desc())).all()
     found = grids.get(connection, ids)
     return [found[id_] for id_ in ids if id_]
 
 
-def blocks_between(
-    connection: Connection,
-    campaign: Campaign,
-    filters: Filters,
-    after_id: str,
-    last_id: str,
-    limit: int,
-) -> list[Block]:
-    """The first `limit` signals of a range of ids."""
-    conditions: list[ColumnElement[bool]] = matching(campaign, filters)
-    query = select(m.id, m.revision, s.float32s, m.kind, s.grid_id, s.status, s.message)
-    query = query.select_from(_CURRENT).where(*conditions, m.id > after_id, m.id <= last_id)
-    if connection.dialect.name == "postgresql":  # It doesn't carry a range across a join.
-        query = query.where(s.measurement_id > after_id, s.measurement_id <= last_id)
-    rows = connection.execute(query.order_by(m.id).limit(limit)).all()
-    alike = defaultdict(list)
-    for id_, revision, packed, kind, grid_id, status, message in rows:
-        alike[kind, grid_id, status, message, len(packed)].append(((id_, revision), packed))
-    grid = grids.get(connection, (grid_id for _, grid_id, *_ in alike))
-    blocks = []
-    for (kind, grid_id, status, message, _), found in alike.items():
-        revisions, packed = zip(*found, strict=True)
-        values = np.frombuffer(b"".join(packed), "<f4").reshape(len(found), -1)
-        blocks.append(Block(kind, grid.get(grid_id), status, message, revisions, values))
-    return blocks
+def _fault(status: Status | None, reason: str, message: str | None) -> ScanFault | None:
+    return ScanFault(status, reason, message) if status else None

@@ -1,4 +1,11 @@
-"""The schema. Times are ISO 8601 text; keys are time-ordered UUIDs or content hashes."""
+"""The schema. docs/architecture.md says what each table is for.
+
+Times are ISO 8601 text. Keys are time-ordered UUIDs, content hashes or names, and never local
+counters, so that two databases can merge. A `folded` column holds text for comparing in any
+letter case, which the two databases would each do in their own way.
+"""
+
+from typing import Any
 
 from sqlalchemy import (
     JSON,
@@ -6,6 +13,7 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -21,13 +29,68 @@ metadata = MetaData()
 # Byte order on Postgres too: keys must sort by time, and it is the quickest to index.
 Key = Text().with_variant(Text(collation="C"), "postgresql")
 
+# A query must spell these out as they stand here, or SQLite won't use their partial indexes.
+_IS_CHECK = "purpose != 'sample'"
+_IS_SHOWN = "shown"
+_IS_GRADE = "role = 'grade' AND ended_at IS NULL"
+
+
+def _partial(name: str, where: str, *columns: str, **options: Any) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where), **options)
+
+
+def _campaign_id(**options: Any) -> Column[str]:
+    return Column("campaign_id", Key, ForeignKey("campaigns.id"), nullable=False, **options)
+
+
+# The site
+
+site_settings = Table(
+    "site_settings",
+    metadata,
+    Column("name", Key, primary_key=True),
+    Column("value", JSON, nullable=False),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("key_hash", Key, nullable=False, unique=True),
+    Column("created_at", Key, nullable=False),
+    Column("removed_at", Key),
+)
+
+sign_outs = Table(
+    "sign_outs",
+    metadata,
+    Column("session", Key, primary_key=True),
+    Column("at", Key, nullable=False),
+)
+
+instruments = Table(
+    "instruments",
+    metadata,
+    Column("serial", Key, primary_key=True),
+    Column("name", Text, nullable=False),
+)
+
+analytes = Table(
+    "analytes",
+    metadata,
+    Column("symbol", Key, primary_key=True),
+    Column("unit", Text, nullable=False),  # The one that it is shown in. All are stored in percent.
+)
+
 models = Table(
     "models",
     metadata,
     Column("id", Key, primary_key=True),
     Column("name", Text, nullable=False),
     Column("created_at", Key, nullable=False),
-    Column("kind", Text),
+    Column("target", Key),
     Column("card", JSON, nullable=False),
     Column("content", LargeBinary, nullable=False),
 )
@@ -39,10 +102,63 @@ campaigns = Table(
     Column("name", Text, nullable=False, unique=True),
     Column("simulated", Boolean, nullable=False),
     Column("settings", Text, nullable=False),
-    Column("copper_model", Key, ForeignKey("models.id")),
-    Column("previous_copper_model", Key, ForeignKey("models.id")),
-    Column("sonar_model", Key, ForeignKey("models.id"), nullable=False),
+    Column("archived", Boolean, nullable=False),
 )
+
+targets = Table(
+    "targets",
+    metadata,
+    _campaign_id(primary_key=True),
+    Column("name", Key, primary_key=True),
+    Column("model_id", Key, ForeignKey("models.id")),
+    Column("previous_model_id", Key, ForeignKey("models.id")),
+)
+
+# Rock
+
+holes = Table(
+    "holes",
+    metadata,
+    _campaign_id(primary_key=True),
+    Column("name", Key, primary_key=True),
+    Column("folded", Key, nullable=False),
+    Column("x", Double),
+    Column("y", Double),
+    Column("z", Double),
+    Column("depth_m", Double),
+    Column("surveys", JSON(none_as_null=True)),  # Rows of depth, azimuth and dip.
+    Index("holes_by_name", "campaign_id", "folded"),
+)
+
+# `name` is what users call the sample id. Two samples share one when their scans disagree.
+samples = Table(
+    "samples",
+    metadata,
+    Column("id", Key, primary_key=True),
+    _campaign_id(),
+    Column("name", Key, nullable=False),
+    Column("registered", Boolean, nullable=False),
+    Column("purpose", Text, nullable=False),
+    Column("qc_of", Key),
+    Column("hole", Key),
+    Column("from_m", Double),
+    Column("to_m", Double),
+    Column("latitude", Double),
+    Column("longitude", Double),
+    Column("x", Double),
+    Column("y", Double),
+    Column("z", Double),
+    Column("notes", Text),
+    Column("confirmed_label", Text),
+    Column("chosen_measurement", Key),
+    Column("folded", Key, nullable=False),
+    Column("folded_details", Text),
+    ForeignKeyConstraint(["campaign_id", "hole"], ["holes.campaign_id", "holes.name"]),
+    Index("samples_by_name", "campaign_id", "folded"),
+    _partial("samples_by_hole", "hole IS NOT NULL", "campaign_id", "hole", "from_m"),
+)
+
+# Measurements
 
 grids = Table(
     "grids",
@@ -51,39 +167,41 @@ grids = Table(
     Column("wavelengths_nm", LargeBinary, nullable=False),
 )
 
-# `revision` and `model_id` name the result on show. Every other result stays in `results`.
+recipes = Table(
+    "recipes",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("settings", Text, nullable=False),
+)
+
+# `purpose` is the sample's, or `duplicate` for a second scan under the sample's own id.
+# A position or notes stand here only where they differ from the sample's.
 measurements = Table(
     "measurements",
     metadata,
     Column("id", Key, primary_key=True),
-    Column("campaign_id", Key, ForeignKey("campaigns.id"), nullable=False),
-    Column("sample_id", Key, nullable=False),
+    _campaign_id(),
+    Column("sample_key", Key, ForeignKey("samples.id"), nullable=False, index=True),
     Column("kind", Text, nullable=False),
+    Column("purpose", Text, nullable=False),
     Column("revision", Integer, nullable=False),
-    Column("model_id", Key, nullable=False),
     Column("void_reason", Text),
     Column("simulated", Boolean, nullable=False),
     Column("source", Text, nullable=False),
     Column("created_at", Key, nullable=False),
     Column("taken_at", Text),
-    Column("purpose", Text, nullable=False),
-    Column("qc_of", Key),
-    Column("hole", Text),
-    Column("from_m", Double),
-    Column("to_m", Double),
+    Column("author", Text),
+    Column("instrument", Key, ForeignKey("instruments.serial")),
+    Column("condition", Text),
+    Column("import_id", Key),
+    Column("max_reference_age_s", Double),
     Column("latitude", Double),
     Column("longitude", Double),
     Column("notes", Text),
+    Column("folded_notes", Text),
     Index("measurements_by_time", "campaign_id", "id"),
-    Index("measurements_by_sample", "campaign_id", "sample_id"),
-    Index(
-        "measurements_for_quality",
-        "campaign_id",
-        "purpose",
-        "id",
-        sqlite_where=text("purpose != 'sample'"),
-        postgresql_where=text("purpose != 'sample'"),
-    ),
+    _partial("measurements_for_quality", _IS_CHECK, "campaign_id", "purpose", "id"),
+    _partial("measurements_by_import", "import_id IS NOT NULL", "import_id"),
 )
 
 signals = Table(
@@ -92,10 +210,17 @@ signals = Table(
     Column("measurement_id", Key, ForeignKey("measurements.id"), primary_key=True),
     Column("revision", Integer, primary_key=True),
     Column("grid_id", Key, ForeignKey("grids.id")),
+    Column("recipe_id", Key, ForeignKey("recipes.id")),
     Column("status", Text),
+    Column("reason", Text),
     Column("message", Text),
     Column("notes", Text),
+    Column("reference_ids", Text),  # JSON: for each scan, the white references before and after.
     Column("float32s", LargeBinary, nullable=False),
+    Column("repeats", LargeBinary),
+    _partial(
+        "signals_by_recipe", "recipe_id IS NOT NULL", "recipe_id", "measurement_id", "revision"
+    ),
 )
 
 results = Table(
@@ -108,12 +233,46 @@ results = Table(
     Column("value", Double),
     Column("low", Double),
     Column("high", Double),
+    Column("label", Text),
+    Column("reason", Text),
     Column("message", Text),
+    Column("target", Key, nullable=False),
+    Column("shown", Boolean, nullable=False),
     Column("created_at", Key, nullable=False),
     # The model comes first, so that a re-score appends and does not rewrite every earlier page.
     PrimaryKeyConstraint("model_id", "measurement_id", "revision"),
+    _partial("results_on_show", _IS_SHOWN, "measurement_id", "target", "status", "low", "high"),
     sqlite_with_rowid=False,
 )
+
+# `method` names the version of the method and of the library that it was given.
+minerals = Table(
+    "minerals",
+    metadata,
+    Column("measurement_id", Key, ForeignKey("measurements.id"), primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("method", Key, primary_key=True),
+    Column("status", Text, nullable=False),
+    *(Column(name, Text) for name in ("group_1", "mineral_1", "group_2", "mineral_2")),
+    *(Column(name, Text) for name in ("iron_oxide", "note")),
+    *(Column(name, Double) for name in ("share_1", "share_2", "fit")),
+    *(Column(name, Double) for nm in (2200, 2250, 2330) for name in (f"w{nm}_nm", f"d{nm}")),
+    *(Column(name, Double) for name in ("iron_oxide_index", "water_index")),
+    sqlite_with_rowid=False,
+)
+
+site_minerals = Table(
+    "site_minerals",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("mineral_group", Text, nullable=False),
+    Column("grid_id", Key, ForeignKey("grids.id"), nullable=False),
+    Column("float32s", LargeBinary, nullable=False),
+    Column("removed_at", Key),
+)
+
+# Originals
 
 files = Table(
     "files",
@@ -134,40 +293,76 @@ white_references = Table(
     Index("references_by_time", "instrument", "grid_id", "taken_at"),
 )
 
-processings = Table(
-    "processings",
-    metadata,
-    Column("id", Key, primary_key=True),
-    Column("settings", Text, nullable=False),
-)
-
 # One instrument file, one serial reading, or one row of a table (then `fields` holds its text).
 scans = Table(
     "scans",
     metadata,
     Column("id", Key, primary_key=True),
-    Column("campaign_id", Key, ForeignKey("campaigns.id"), nullable=False),
     Column("measurement_id", Key, ForeignKey("measurements.id"), nullable=False, index=True),
     Column("name", Text, nullable=False),
-    Column("digest", Key, nullable=False),
+    Column("digest", Key, nullable=False, index=True),
     Column("file_id", Key, ForeignKey("files.id"), nullable=False),
-    Column("processing_id", Key, ForeignKey("processings.id")),
-    Column("reference_id", Key, ForeignKey("white_references.id")),
+    Column("reference_id", Key, ForeignKey("white_references.id"), index=True),
     Column("next_reference_id", Key, ForeignKey("white_references.id")),
     Column("fields", JSON, nullable=False),
-    Index("scans_by_reference", "reference_id", "campaign_id"),
-    Index("scans_once", "campaign_id", "digest", unique=True),
 )
 
+# A press of Scan, kept so that a restart forgets no sample.
+acquisitions = Table(
+    "acquisitions",
+    metadata,
+    Column("id", Key, primary_key=True),
+    _campaign_id(),
+    Column("station", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("message", Text),
+    Column("request", JSON, nullable=False),
+)
+
+# The laboratory
+
+# `role` is `grade`, the laboratory's `repeat`, or a handheld `xrf` reading. A row that is
+# replaced or withdrawn ends, and stays.
 assays = Table(
     "assays",
     metadata,
-    Column("campaign_id", Key, ForeignKey("campaigns.id"), primary_key=True),
-    Column("sample_id", Key, primary_key=True),
-    Column("copper_pct", Double, nullable=False),
+    Column("id", Key, primary_key=True),
+    _campaign_id(),
+    Column("sample_key", Key, ForeignKey("samples.id"), nullable=False, index=True),
+    Column("analyte", Key, ForeignKey("analytes.symbol"), nullable=False),
+    Column("role", Text, nullable=False),
+    Column("value_pct", Double, nullable=False),
     Column("qualifier", Text, nullable=False),
-    Column("file_id", Key, ForeignKey("files.id"), nullable=False),
+    Column("unit", Text),
+    Column("method", Text),
+    Column("certificate", Text),
+    Column("file_id", Key, ForeignKey("files.id")),
+    Column("created_at", Key, nullable=False),
+    Column("ended_at", Key),
+    _partial("one_grade", _IS_GRADE, "campaign_id", "analyte", "sample_key", unique=True),
 )
+
+dispatches = Table(
+    "dispatches",
+    metadata,
+    Column("id", Key, primary_key=True),
+    _campaign_id(index=True),
+    Column("name", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("created_at", Key, nullable=False),
+    Column("cancelled_at", Key),
+)
+
+dispatched_samples = Table(
+    "dispatched_samples",
+    metadata,
+    Column("dispatch_id", Key, ForeignKey("dispatches.id"), primary_key=True),
+    Column("sample_key", Key, ForeignKey("samples.id"), primary_key=True, index=True),
+    Column("why", Text, nullable=False),
+)
+
+# History and work
 
 events = Table(
     "events",
@@ -176,6 +371,7 @@ events = Table(
     Column("campaign_id", Key, ForeignKey("campaigns.id"), index=True),
     Column("at", Key, nullable=False),
     Column("actor", Text, nullable=False),
+    Column("origin", Text),
     Column("action", Text, nullable=False),
     Column("subject", Key, nullable=False, index=True),
     Column("detail", JSON, nullable=False),
@@ -188,6 +384,7 @@ replies = Table(
     Column("fingerprint", Text, nullable=False),
     Column("status", Integer, nullable=False),
     Column("body", LargeBinary, nullable=False),
+    Column("location", Text),
 )
 
 jobs = Table(
@@ -195,14 +392,14 @@ jobs = Table(
     metadata,
     Column("id", Key, primary_key=True),
     Column("kind", Text, nullable=False),
-    Column("campaign_id", Key, ForeignKey("campaigns.id"), nullable=False),
+    _campaign_id(),
     Column("state", Text, nullable=False, index=True),
     Column("done", Integer, nullable=False),
     Column("total", Integer, nullable=False),
     Column("created_at", Key, nullable=False),
     Column("model", Key),
     Column("message", Text),
-    Column("order", JSON, nullable=False),
+    Column("request", JSON, nullable=False),
 )
 
 # A job's share for one worker: the measurements after `after_id`, up to `last_id`.

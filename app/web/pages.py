@@ -95,7 +95,7 @@ def models(shell: TheShell, site: TheSite) -> Response:
 def model(shell: TheShell, site: TheSite, id: str) -> Response:
     stored, obstacle = registry.get(site, id), None
     try:
-        registry.usable_as(stored, shell.campaign)
+        registry.target_in(shell.campaign, stored)
     except ConflictError as error:
         obstacle = str(error)
     return shell.page("model.html", stored=stored, model=site.model(id), obstacle=obstacle)

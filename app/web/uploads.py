@@ -6,7 +6,7 @@ from itertools import groupby
 from fastapi import APIRouter
 
 from app.api.routing import Route
-from app.ingest.grouping import Grouping, Offer, grouped
+from app.ingest.grouping import Grouping, SourceFile, grouped
 from app.ingest.importing import Failure
 from drivers.formats.names import sample_name
 
@@ -27,7 +27,7 @@ class Plan:
 @router.post("/import/groups")
 def plan(folder: Folder) -> Plan:
     grouping = Grouping(group_by=folder.group_by, repeats=folder.repeats)
-    groups = grouped((Offer(name, bytes) for name in folder.names), grouping)
+    groups = grouped((SourceFile(name, bytes) for name in folder.names), grouping)
     # Sent apart from their neighbours, these might pass for a sample.
     failed = [Failure(f.name, each.problem) for each in groups if each.problem for f in each.files]
     runs = [[file.name for file in each.files] for each in groups if not each.problem]

@@ -16,7 +16,10 @@ from app.workspace.backup_file import is_intact, scratch, seal
 
 _WORTH_COUNTING = {
     "measurements": "measurement",
+    "samples": "sample",
     "assays": "assay",
+    "holes": "hole",
+    "users": "user",
     "models": "model",
     "events": "recorded change",
 }

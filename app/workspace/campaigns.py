@@ -1,24 +1,29 @@
-"""Creating campaigns, and changing their settings and active models."""
+"""Creating campaigns, and changing their settings."""
 
-from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from app.calibration import registry
+from app.change import Change, changing
 from app.domain.campaign import (
     DEFAULT_CAMPAIGN,
     DEMO_CAMPAIGN,
+    STANDING_IDS,
     Campaign,
     CampaignSettings,
     NewCampaign,
+    SettingsEdit,
 )
-from app.domain.events import Actor
+from app.domain.edits import changed_fields
+from app.domain.events import Actor, CampaignConfigured, CampaignCreated
+from app.domain.spelling import fold
 from app.domain.stamps import new_id
+from app.domain.target import COPPER, SONAR, Target
 from app.domain.values import checked
 from app.errors import ConflictError
 from app.site import Site
-from app.store import campaigns, events
+from app.store import campaigns
 from app.store.claims import serialise
+from app.store.database import Connection
 
 DEMO_CUTOFF_PCT = 1.0
 
@@ -27,14 +32,12 @@ def ensure_standing(site: Site) -> None:
     if every(site):
         return
     with site.write() as connection:
-        sonar = registry.keep_shipped(connection, "sonar")
-        copper = registry.keep_shipped(connection, "copper")
-        real, demo = CampaignSettings(), CampaignSettings(cutoff_pct=DEMO_CUTOFF_PCT)
-        for campaign in (
-            Campaign(new_id(), DEFAULT_CAMPAIGN, False, real, None, None, sonar),
-            Campaign(new_id(), DEMO_CAMPAIGN, True, demo, copper, None, sonar),
-        ):
-            campaigns.add(connection, campaign)
+        serialise(connection, "campaigns")
+        if not campaigns.every(connection):
+            demo = NewCampaign(name=DEMO_CAMPAIGN, simulated=True, cutoff_pct=DEMO_CUTOFF_PCT)
+            _add(connection, STANDING_IDS[DEFAULT_CAMPAIGN], NewCampaign(name=DEFAULT_CAMPAIGN))
+            copper_model = registry.keep_shipped(connection, "copper")
+            _add(connection, STANDING_IDS[DEMO_CAMPAIGN], demo, copper_model)
 
 
 def every(site: Site) -> list[Campaign]:
@@ -43,57 +46,44 @@ def every(site: Site) -> list[Campaign]:
 
 
 def create(site: Site, new: NewCampaign, actor: Actor) -> Campaign:
-    settings = CampaignSettings(**new.model_dump(exclude={"name", "simulated"}))
-    with site.write() as connection:
-        sonar = registry.keep_shipped(connection, "sonar")
-        campaign = Campaign(new_id(), new.name, new.simulated, settings, None, None, sonar)
-        if not campaigns.add(connection, campaign):
-            raise ConflictError(f"There is already a campaign named {new.name!r}.")
-        events.add(connection, campaign.id, actor, "campaign_created", campaign.name)
-    return campaign
+    with changing(site, actor) as change:
+        serialise(change.connection, "campaigns")
+        for other in campaigns.every(change.connection):
+            if fold(other.name) == fold(new.name):
+                raise ConflictError(
+                    f"There is already a campaign named {other.name!r}.", "name_taken"
+                )
+        _add(change.connection, new_id(), new)
+        campaign = change.campaign(new.name)
+        change.record(campaign, CampaignCreated(campaign.name))
+        return change.answer(campaign)
 
 
-def configure(site: Site, name: str, changes: dict[str, Any], actor: Actor) -> Campaign:
+def configure(site: Site, name: str, edit: SettingsEdit, actor: Actor) -> Campaign:
     """The cut-off applies to all results at once; the other settings to scans from now on."""
-
-    def change(campaign: Campaign) -> Campaign:
-        settings = checked(CampaignSettings, campaign.settings.model_dump() | changes)
-        return replace(campaign, settings=settings)
-
-    return _change(site, name, change, actor, "campaign_configured", changes)
+    wanted = edit.model_dump(exclude_unset=True, exclude={"seen"})
+    seen = edit.seen.model_dump(exclude_unset=True) if edit.seen else {}
+    with changing(site, actor) as change:
+        return change.answer(apply_settings(change, change.campaign(name), wanted, seen))
 
 
-def activate(site: Site, name: str, model_id: str, actor: Actor) -> Campaign:
-    model = registry.get(site, model_id)
-
-    def change(campaign: Campaign) -> Campaign:
-        if registry.usable_as(model, campaign) == "sonar":
-            return replace(campaign, sonar_model=model_id)
-        if campaign.copper_model == model_id:
-            return campaign
-        return replace(campaign, copper_model=model_id, previous_copper_model=campaign.copper_model)
-
-    return _change(site, name, change, actor, "model_activated", {"model": model_id})
-
-
-def roll_back(site: Site, name: str, actor: Actor) -> Campaign:
-    previous = site.campaign(name).previous_copper_model
-    if previous is None:
-        raise ConflictError(f"Campaign {name!r} has no earlier copper model to go back to.")
-    return activate(site, name, previous, actor)
-
-
-def _change(
-    site: Site,
-    name: str,
-    change: Callable[[Campaign], Campaign],
-    actor: Actor,
-    action: str,
-    detail: dict[str, Any],
+def apply_settings(
+    change: Change, campaign: Campaign, wanted: dict[str, Any], seen: dict[str, Any]
 ) -> Campaign:
-    with site.write() as connection:
-        serialise(connection, f"campaign {name}")
-        campaign = change(campaigns.get(connection, name))
-        campaigns.save(connection, campaign)
-        events.add(connection, campaign.id, actor, action, name, **detail)
-    return campaign
+    present = campaign.settings.model_dump()
+    if changes := changed_fields(present, wanted, seen):
+        settings = checked(CampaignSettings, present | changes)
+        campaigns.set_settings(change.connection, campaign.id, settings)
+        before = {name: present[name] for name in changes}
+        change.record(campaign, CampaignConfigured(campaign.name, before, changes))
+    return campaigns.get(change.connection, campaign.name)
+
+
+def _add(
+    connection: Connection, id_: str, new: NewCampaign, copper_model: str | None = None
+) -> None:
+    settings = CampaignSettings(**new.model_dump(exclude={"name", "simulated"}))
+    campaigns.add(connection, id_, new.name, new.simulated, settings)
+    sonar_model = registry.keep_shipped(connection, "sonar")
+    for target in (Target(COPPER, copper_model), Target(SONAR, sonar_model)):
+        campaigns.set_target(connection, id_, target)

@@ -6,20 +6,21 @@ from contextlib import closing
 import numpy as np
 
 from app.calibration import assays
+from app.change import changing
 from app.csv_text import csv_line
 from app.domain.campaign import DEMO_CAMPAIGN
 from app.domain.events import Actor
-from app.domain.filters import Filters
 from app.domain.measurement import Signal
+from app.domain.recipe import Recipe
 from app.domain.sample import Sample
 from app.errors import ConflictError
-from app.ingest.recording import Draft, score_drafts, signal_of, store
+from app.ingest.averaging import average
+from app.ingest.recording import NewMeasurement, record
 from app.site import Site
-from app.store import search
-from app.store.claims import serialise
+from app.store import samples
 from app.workspace import campaigns
 from drivers.clock import ManualClock
-from drivers.reflectance.measurement import Processing, combine
+from drivers.formats.assays import read_assays
 from drivers.simulator.bench import open_simulator
 from drivers.simulator.ore import simulate
 from drivers.simulator.scene import grade_of
@@ -30,43 +31,46 @@ _STANDARD, _BLANK = "SIM-STD-A", "SIM-BLANK"
 _NOTE = "Simulated ore"
 
 
-def fill(site: Site, actor: Actor) -> int:
-    """Returns the number of measurements made. Every second sample gets a simulated assay."""
-    campaign = site.campaign(DEMO_CAMPAIGN)
+def fill(site: Site, actor: Actor) -> dict[str, int]:
+    """Every second sample gets a simulated assay."""
     grid, rows, grades = simulate(SAMPLES, seed=7)
     rng = np.random.default_rng(7)
     clock = ManualClock()
     instrument = open_simulator(clock, scan_time_s=0, seed=7)
 
-    def draft(sample: Sample, rock: int | str) -> Draft:
+    def measure(sample: Sample, rock: int | str) -> NewMeasurement:
         if isinstance(rock, int):
-            signal = Signal(grid, rows[rock].astype(np.float32))
-        else:
-            instrument.take_reference()
-            clock.advance(rng.uniform(0, 300))
-            scans = [instrument.take_scan(rock, 600) for _ in range(10)]
-            signal = signal_of(combine(scans, Processing()))
-        return Draft(campaign, sample, "spectrum", "api", signal)
+            values = rows[rock].astype(np.float32)
+            return NewMeasurement(sample, "spectrum", "api", Signal(grid, values))
+        instrument.take_reference()
+        clock.advance(rng.uniform(0, 300))
+        scanned = average([instrument.take_scan(rock, 600) for _ in range(10)], Recipe(), 600)
+        # Its scans are not kept, so it is stored as if it had come ready-made.
+        return NewMeasurement(
+            sample, "spectrum", "api", Signal(scanned.wavelengths_nm, scanned.values)
+        )
 
     with closing(instrument):
-        scored = score_drafts(site, [draft(*each) for each in _plan()])
-    with site.write() as connection:
-        serialise(connection, "demo")
-        if search.count(connection, campaign, Filters(sample_id=_sample_id(SAMPLES - 1))):
-            raise ConflictError("The demo campaign is already filled.")
-        store(connection, scored)
+        new = [measure(*each) for each in _plan()]
     for row in filter(_is_duplicated, range(SAMPLES)):
         grades[row] = grade_of(_sample_id(row))
     assayed = grades * rng.normal(1, 0.02, SAMPLES)
     lines = [("sample", "Cu (%)")] + [
         (_sample_id(row), f"{assayed[row]:.3f}") for row in range(0, SAMPLES, 2)
     ]
-    sheet, options = b"".join(map(csv_line, lines)), assays.AssayOptions()
-    assays.import_assays(site, campaign.name, "simulated-assays.csv", sheet, options, actor)
+    name, content = "simulated-assays.csv", b"".join(map(csv_line, lines))
     certified = {name: round(grade_of(rock), 2) for name, rock in _materials().items()}
-    standards = campaign.settings.standards | certified
-    campaigns.configure(site, campaign.name, {"standards": standards}, actor)
-    return len(scored)
+    with changing(site, actor) as change:
+        campaign = change.campaign(DEMO_CAMPAIGN)
+        if samples.named(change.connection, campaign.id, [_sample_id(SAMPLES - 1)]):
+            raise ConflictError("The demo campaign is already filled.", "already_filled")
+        record(change, campaign, new)
+        assays.store(
+            change, campaign, name, content, read_assays(name, content), assays.AssayOptions()
+        )
+        standards = campaign.settings.standards | certified
+        campaigns.apply_settings(change, campaign, {"standards": standards}, {})
+        return change.answer({"measurements": len(new)})
 
 
 def _sample_id(row: int) -> str:

@@ -6,9 +6,11 @@ from contextlib import contextmanager
 import httpx
 import numpy as np
 
+from app.change import changing
+from app.domain.events import CLI
 from app.domain.measurement import Signal
 from app.domain.sample import Purpose, Sample
-from app.ingest.recording import Draft, score_drafts, store
+from app.ingest.recording import NewMeasurement, record
 from app.workspace.opening import open_site
 from benchmarks.speed.load import Server, started
 from drivers.simulator.ore import simulate
@@ -53,15 +55,13 @@ def fill(env: dict[str, str], campaign_name: str, count: int) -> None:
     """Store `count` spectra, one in 21 of them a quality check."""
     rows = ROWS.astype(np.float32)
     with open_site(settings_of(env)) as site:
-        campaign = site.campaign(campaign_name)
         for start in range(0, count, len(rows)):
-            drafts = [
-                Draft(campaign, _sample(start + row), "spectrum", "api", Signal(GRID, values))
+            new = [
+                NewMeasurement(_sample(start + row), "spectrum", "api", Signal(GRID, values))
                 for row, values in enumerate(rows[: count - start])
             ]
-            scored = score_drafts(site, drafts)
-            with site.write() as connection:
-                store(connection, scored)
+            with changing(site, CLI) as change:
+                record(change, change.campaign(campaign_name), new)
 
 
 def _sample(number: int) -> Sample:

@@ -2,52 +2,17 @@
 
 import csv
 import io
-from dataclasses import replace
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sqlalchemy import update
 
 from app.acquisition.prompting import following
 from app.calibration import assays, quality
 from app.csv_text import csv_line, write_spectra
-from app.domain.campaign import CampaignSettings
-from app.domain.decision import decide
-from app.domain.filters import Filters
-from app.domain.measurement import Signal
-from app.domain.sample import Sample
-from app.ingest import recording
-from app.ingest.grouping import Grouping, Offer, grouped
-from app.store import search
-from app.store.tables import results
-from app.workspace.opening import open_site
+from app.ingest.grouping import Grouping, SourceFile, grouped
 from drivers.formats.table import read_table
-from tests.app.service import settings_of
-
-
-def test_the_database_decides_as_the_code_does(env, ore):
-    grades = st.sampled_from([0.0, 0.1 + 0.2, 0.3]) | st.floats(0, 100, allow_subnormal=False)
-    with open_site(settings_of(env)) as site:
-        demo, signal = site.campaign("demo"), Signal(ore[0], ore[1][0].astype(np.float32))
-        draft = recording.Draft(demo, Sample(sample_id="A"), "spectrum", "api", signal)
-        scored = recording.score_drafts(site, [draft])
-        with site.write() as connection:
-            recording.store(connection, scored)
-
-            @given(st.lists(grades, min_size=2, max_size=2).map(sorted), st.none() | grades)
-            def check(interval, cutoff_pct):
-                connection.execute(update(results).values(low=interval[0], high=interval[1]))
-                campaign = replace(demo, settings=CampaignSettings(cutoff_pct=cutoff_pct))
-                decision = decide(*interval, cutoff_pct)
-                assert search.tally(connection, campaign) == {decision or "ok": 1}
-                for each in ("ore", "waste", "send_to_lab"):
-                    found = search.count(connection, campaign, Filters(decision=each))
-                    assert found == (each == decision)
-
-            check()
-
 
 IDS = st.text("aAb01-", min_size=1, max_size=4)
 
@@ -76,11 +41,11 @@ def test_the_next_id_counts_on_and_keeps_its_width(start, number, width, end):
 )
 def test_a_group_is_a_run_of_one_series_and_no_file_is_lost(files, group_by, repeats, random):
     facts = {f"{folder}/{name}_{n}.sig": (folder, name, n) for folder, name, n in files}
-    offers = [Offer(name, bytes) for name in random.sample(sorted(facts), len(facts))]
-    groups = grouped(offers, Grouping(group_by=group_by, repeats=repeats))
-    assert sorted(offer.name for group in groups for offer in group.files) == sorted(facts)
+    sources = [SourceFile(name, bytes) for name in random.sample(sorted(facts), len(facts))]
+    groups = grouped(sources, Grouping(group_by=group_by, repeats=repeats))
+    assert sorted(source.name for group in groups for source in group.files) == sorted(facts)
     for group in (group for group in groups if not group.problem):
-        own = [facts[offer.name] for offer in group.files]
+        own = [facts[source.name] for source in group.files]
         beside = sorted(each for each in files if each[0] == own[0][0])
         first = beside.index(own[0])
         assert own == beside[first : first + len(own)]
@@ -91,7 +56,7 @@ def test_a_group_is_a_run_of_one_series_and_no_file_is_lost(files, group_by, rep
 
 def test_a_series_that_cannot_be_one_samples_repeats_is_refused():
     for names in (["a_1.sig", "a_2.sig"] * 2, [f"day_{n}.sig" for n in range(101)]):
-        (group,) = grouped([Offer(name, bytes) for name in names], Grouping(group_by="name"))
+        (group,) = grouped([SourceFile(name, bytes) for name in names], Grouping(group_by="name"))
         assert group.problem
 
 

@@ -2,8 +2,12 @@
 
 import json
 import tarfile
+from contextlib import closing
 from functools import cache
 from pathlib import Path
+
+from app.store import copying, schema
+from app.store.database import Database
 
 FOLDER = Path(__file__).with_name("0.1.0")
 
@@ -34,3 +38,15 @@ def data_folder_at(folder):
     for name in ("orelight.db", "orelight.db.jobs"):
         (folder / name).write_bytes(_members()[f"data/{name}"])
     return folder
+
+
+def install(env, folder):
+    """The released database, not yet upgraded, where `env` says. `folder` is for working in."""
+    if url := env.get("ORELIGHT_DATABASE_URL"):
+        file = data_folder_at(folder / "released") / "orelight.db"
+        with closing(Database(file)) as released, closing(Database(url)) as database:
+            schema.migrate(database, to="0001")
+            with released.snapshot() as source, database.write() as target:
+                copying.replace_all(source, target)
+    else:
+        data_folder_at(Path(env["ORELIGHT_DATA_DIR"]))

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from app.ingest import recording
+from app.ingest import averaging
 from drivers.formats.names import sample_name
 from tests.app.api.user import (
     create,
@@ -158,12 +158,12 @@ def test_a_copy_or_the_panel_is_no_repeat(watched, folder):
 
 
 def test_one_odd_file_stops_no_other(sqlite_env, folder, monkeypatch):
-    def combine(scans, *more, real=recording.combine):
+    def combine(scans, *more, real=averaging.combine):
         if any(scan.taken_at.second == 2 for scan in scans):
             raise ArithmeticError("an unforeseen fault")
         return real(scans, *more)
 
-    monkeypatch.setattr(recording, "combine", combine)
+    monkeypatch.setattr(averaging, "combine", combine)
     write(folder, "a_1", "a_2", "a_3")
     with watching(sqlite_env, folder) as api:
         assert list(stored(api, 2)) == ["a_1", "a_3"]

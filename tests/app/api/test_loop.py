@@ -1,5 +1,7 @@
 """From uncalibrated scans to decisions, by way of the laboratory."""
 
+from collections import Counter
+
 import numpy as np
 
 from drivers.simulator.scene import grade_of
@@ -7,13 +9,11 @@ from tests.app.api.user import (
     activate,
     assay_sheet,
     create,
-    detail,
     export,
     get,
     listed,
     model_file,
     ok,
-    post,
     r2,
     refused,
     rock_file,
@@ -65,7 +65,8 @@ def test_a_site_is_calibrated_from_its_own_instrument_files(api):
     foreseen = get(api, "admin/campaigns/pit/comparison", model=model)
     ok(activate(api, "pit", model))
     run_job(api, "rescore", campaign="pit")
-    assert get(api, "campaigns/pit/tally") == {m["after"]: m["count"] for m in foreseen["moves"]}
+    foretold = Counter(m["after"] for m in foreseen["moves"] for _ in range(m["count"]))
+    assert get(api, "campaigns/pit/tally") == foretold
     results = {each["sample_id"]: each["result"] for each in listed(api, "pit")}
     assert r2([results[id_]["copper_pct"] for id_ in rest], [*map(grade_of, rest)]) > 0.85
 
@@ -97,7 +98,8 @@ def test_a_comparison_foretells_a_rescore_and_a_rollback_undoes_it(sqlite_api, o
     run_job(api, "rescore", campaign="pit")
     assert [each["result"] for each in listed(api, "pit")] == before
     events = [(e["action"], e["actor"]) for e in get(api, "campaigns/pit/events")]
-    assert events.count(("model_activated", "admin")) == 3
+    assert events.count(("model_activated", "admin")) == 2
+    assert events.count(("model_rolled_back", "admin")) == 1
 
 
 def test_too_few_assays_fail_the_job_and_simulated_ones_calibrate_no_real_site(sqlite_api, ore):
@@ -151,25 +153,6 @@ def test_a_unit_is_never_guessed_and_an_assay_never_replaced_unasked(api, ore):
     ok(send_assays(api, "default", again, replace=True))
     assert lab_results(api) == {"A-1": (None, 0.7)}
     assert get(api, "campaigns/default/events")[0]["detail"]["replaced"] == {"A-1": [0.5, ""]}
-
-
-def test_a_mistake_is_corrected_or_voided_and_its_history_stays(api, ore):
-    right = ok(post(api, "demo", "A-1", ore[1][0]), 201)
-    wrong = ok(post(api, "demo", "A-1", ore[1][1], hole="DH1", from_m=2, to_m=4), 201)
-    ok(send_assays(api, "demo", assay_sheet(["A-1"], [0.5])))
-    url = f"/api/v1/measurements/{wrong['id']}"
-    assert "reason" in refused(api.patch(url, json={"sample_id": "A-2"}))
-    assert "to_m" in refused(api.patch(url, json={"from_m": 5, "reason": "typo"}))
-    mended = ok(api.patch(url, json={"sample_id": "A-2", "hole": None, "reason": "wrong bag"}))
-    assert mended == wrong | {"sample_id": "A-2", "hole": None}
-
-    ok(api.post(f"{url}/void", json={"reason": "wet"}))
-    assert "wet" in refused(api.post(f"{url}/void", json={"reason": "again"}), 409)
-    assert [each["id"] for each in listed(api, "demo")] == [right["id"]]
-    assert [each["void_reason"] for each in listed(api, "demo", voided=True)] == ["wet"]
-    assert len(rows_of(export(api, "demo"))) == 1
-    voiding, correction = (event["detail"] for event in detail(api, wrong)["events"])
-    assert (voiding["reason"], correction["before"]) == ("wet", {"sample_id": "A-1", "hole": "DH1"})
 
 
 def test_measurements_are_searched_and_paged(api, ore):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from app.domain.events import CLI
 from app.ingest import drift, importing
-from app.ingest.grouping import Grouping, Offer
+from app.ingest.grouping import Grouping, SourceFile
 from tests.app.api.user import (
     activate,
     assay_sheet,
@@ -52,19 +53,19 @@ def test_a_voided_measurement_is_not_revised(sqlite_api):
 
 
 def test_a_revision_does_not_bring_back_a_model_replaced_meanwhile(sqlite_api, monkeypatch):
-    api, score_signals = sqlite_api, drift.score_signals
+    api, reprocess = sqlite_api, drift.reprocess
     old, new = upload(api, model_file()), upload(api, model_file(seed=2))
     ok(activate(api, "default", old))
     send_files(api, {"a.sig": rock_file(at_s=300)})
 
-    def overtaken(*arguments):
+    def overtaken(*arguments, **options):
         monkeypatch.undo()
-        outcomes = score_signals(*arguments)
+        commit = reprocess(*arguments, **options)
         ok(activate(api, "default", new))
         run_job(api, "rescore")
-        return outcomes
+        return commit
 
-    monkeypatch.setattr(drift, "score_signals", overtaken)
+    monkeypatch.setattr(drift, "reprocess", overtaken)
     send_the_next_reference(api)
     revised = listed(api)[0]
     assert (revised["revision"], revised["result"]["model"]) == (2, new)
@@ -77,7 +78,9 @@ def test_a_long_import_follows_an_activation(sqlite_api):
         ok(activate(api, "default", model))
         return rock_file()
 
-    importing.import_files(api.app.state.site, "default", [Offer("a.sig", read)], Grouping(), "cli")
+    importing.import_files(
+        api.app.state.site, "default", [SourceFile("a.sig", read)], Grouping(), CLI
+    )
     assert listed(api)[0]["result"]["model"] == model
 
 

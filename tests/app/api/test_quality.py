@@ -46,7 +46,8 @@ def test_drift_against_the_laboratory_reaches_the_technician(sqlite_api, ore):
     assert "more" in drifted and "interval" in uncovered
     accuracy = get(api, "campaigns/demo/quality")["accuracy"]
     assert accuracy["bias_pct"] == pytest.approx(0.5 * 20 / 120, abs=0.02)
-    missed = [each for each in listed(api, "demo", decision="waste") if each["lab_copper_pct"] >= 1]
+    ore_by_assay = listed(api, "demo", decision="ore")
+    missed = [each for each in ore_by_assay if each["result"]["model_decision"] == "waste"]
     assert (accuracy["ore_called_waste"], accuracy["waste_called_ore"]) == (len(missed), 0)
     assert missed
 

@@ -56,7 +56,7 @@ def test_new_ore_is_graded_in_demo_and_kept_ungraded_in_default(api, ore):
     for wavelengths_nm in (grid, None):
         result = ok(post(api, None, "A-17", rows[0], wavelengths_nm), 201)["result"]
         assert "calibrate" in result.pop("message")
-        assert result.pop("status") == "uncalibrated"
+        assert (result.pop("status"), result.pop("reason")) == ("uncalibrated", "no_model")
         assert set(result.values()) == {None}
     assert [each["sample_id"] for each in listed(api)] == ["A-17", "A-17"]
 
@@ -75,7 +75,7 @@ def test_a_batch_agrees_with_a_post_in_every_form_and_stores_nothing(sqlite_api,
     assert ok(send_npy(sqlite_api, "copper", rows[:2]))["status"] == ["uncalibrated"] * 2
     for code, arrays in {
         "bad_npy": (rows[0], np.array([["a"]]), rows[:0]),
-        "invalid": (rows[:2, :100],),
+        "unusable_signal": (rows[:2, :100],),
         "invalid_fields": (rows[:2] * np.inf, rows[:2] * -np.inf),
     }.items():
         for array in arrays:
@@ -95,14 +95,14 @@ def test_a_faulty_spectrum_is_refused_by_name_and_not_stored(sqlite_api, ore):
     grid, row = ore[0], ore[1][0]
     keep = (grid < 700) | (grid > 900)
     faults = {
-        ("invalid", "percent"): (row * 100, grid),
+        ("unusable_signal", "percent"): (row * 100, grid),
         ("invalid_fields", "out of order"): (row[::-1], grid[::-1]),
-        ("invalid", "gap"): (np.where(keep, row, np.nan), grid),
-        ("invalid", "no bands between"): (row[keep], grid[keep]),
+        ("unusable_signal", "gap"): (np.where(keep, row, np.nan), grid),
+        ("unusable_signal", "no bands between"): (row[keep], grid[keep]),
         ("invalid_fields", "lengths must match"): (row[1:], grid),
-        ("invalid", "973"): (row[1:], None),
-        ("invalid", "never extrapolated"): (row[:500], grid[:500]),
-        ("invalid", "nanometres"): (row, grid / 1000),
+        ("unusable_signal", "973"): (row[1:], None),
+        ("unusable_signal", "never extrapolated"): (row[:500], grid[:500]),
+        ("unusable_signal", "nanometres"): (row, grid / 1000),
     }
     for (code, words), (values, wavelengths_nm) in faults.items():
         for reply in (
@@ -110,13 +110,13 @@ def test_a_faulty_spectrum_is_refused_by_name_and_not_stored(sqlite_api, ore):
             predict(sqlite_api, values[None], wavelengths_nm),
         ):
             assert words in problem(reply, 422, code)["detail"]
-    problem(post(sqlite_api, "default", "A", row * 100, grid), 422, "invalid")
+    problem(post(sqlite_api, "default", "A", row * 100, grid), 422, "unusable_signal")
     for literal in (np.nan, np.inf):
         body = json.dumps({"sample_id": "A", "reflectance": [literal, *row[1:]]})
         problem(sqlite_api.post("/api/v1/spectra", content=body), 422, "bad_json")
     assert at_fault(post(sqlite_api, "demo", " ", row)) == {"sample_id": "too_short"}
     assert at_fault(post(sqlite_api, "demo", "A", row, wavelength=[1])) == {"wavelength": "unknown"}
-    problem(post(sqlite_api, "nowhere", "A", row), 404, "not_found")
+    problem(post(sqlite_api, "nowhere", "A", row), 404, "no_such_campaign")
     assert listed(sqlite_api, "demo") == listed(sqlite_api) == []
 
 
@@ -211,7 +211,9 @@ def test_a_user_trains_and_activates_a_sonar_model(sqlite_api, tmp_path):
     assert (silence["status"], silence["label"]) == ("out_of_domain", None)
     assert at_fault(send([0.1] * 59)) == {"energies": "too_short"}
     assert at_fault(send([0.1] * 59 + [-0.1])) == {"energies.59": "too_small"}
-    assert at_fault(send_npy(sqlite_api, "sonar", -np.ones((2, 60)))) == {"returns": "invalid"}
+    assert at_fault(send_npy(sqlite_api, "sonar", -np.ones((2, 60)))) == {
+        "returns": "unusable_signal"
+    }
 
     metal = np.arange(80) % 2
     peaks = np.exp(-(((np.arange(60) - 20 - 15 * metal[:, None]) / 8) ** 2))

@@ -12,7 +12,7 @@ import numpy as np
 from sqlalchemy import select
 
 from app.store import schema
-from app.store.tables import measurements, results, scans, signals
+from app.store.tables import measurements, results, samples, scans, signals
 from tests.app.promises.stock import database, ok, scan_upload, sonar, spectrum
 from tests.app.service import client, server_process, wait_for
 
@@ -81,7 +81,9 @@ def _one_life(env, log, writers, more_s):
 def _faults(env, acknowledged):
     with database(env) as opened, opened.snapshot() as connection:
         damage = schema.damage(connection)
-        stored = connection.execute(select(measurements)).all()
+        stored = connection.execute(
+            select(measurements, samples.c.name.label("sample_id")).join(samples)
+        ).all()
         numbers = dict(connection.execute(select(signals.c["measurement_id", "float32s"])).all())
         scored = set(connection.scalars(select(results.c.measurement_id)))
         with_file = set(connection.scalars(select(scans.c.measurement_id)))

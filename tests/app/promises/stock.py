@@ -7,7 +7,7 @@ import httpx
 from sqlalchemy import Text, cast, func, insert, literal, select, update
 
 from app.store.database import Database
-from app.store.tables import measurements, metadata, results, signals
+from app.store.tables import measurements, metadata, results, samples, signals
 from drivers.simulator.ore import simulate
 from tests.app.service import settings_of
 from tests.drivers.files import sig_bytes
@@ -107,8 +107,11 @@ def unscored_campaign(api, env, name, copies):
         ids = connection.scalars(
             select(measurements.c.id).where(measurements.c.campaign_id == campaign["id"])
         ).all()
-        for table in (measurements, signals, results):
-            _copy_rows(connection, table, ids, copies - 1)
+        keys = connection.scalars(
+            select(samples.c.id).where(samples.c.campaign_id == campaign["id"])
+        ).all()
+        for table, own in ((samples, keys), (measurements, ids), (signals, ids), (results, ids)):
+            _copy_rows(connection, table, own, copies - 1)
             if not opened.file:  # As autovacuum would have, had the rows come one by one.
                 connection.exec_driver_sql(f"ANALYZE {table.name}")
 
@@ -118,8 +121,13 @@ def _copy_rows(connection, table, ids, times):
     first = 100_000
     copies = select(literal(first).label("n")).cte(recursive=True, nesting=True)
     copies = copies.union_all(select(copies.c.n + 1).where(copies.c.n + 1 < first + times))
-    key, prefix = next(iter(table.primary_key)), "f" + cast(copies.c.n, Text) + "-"
-    columns = [prefix + c if c.name in (key.name, "sample_id") else c for c in table.c]
+    key, prefix = (
+        table.c.get("measurement_id", table.c.get("id")),
+        "f" + cast(copies.c.n, Text) + "-",
+    )
+    columns = [
+        prefix + c if c.name in (key.name, "sample_key", "name", "folded") else c for c in table.c
+    ]
     rows = select(*columns).join_from(copies, table, key.in_(ids)).order_by(copies.c.n, key)
     connection.execute(insert(table).from_select(table.c, rows))
 

@@ -14,8 +14,9 @@ from app.api.access import COOKIE, Access
 from app.errors import ConflictError, InvalidError
 from app.keys import Keys
 from app.store.database import Database
+from tests.app.api.user import model_file
 from tests.app.manual import examples, shell
-from tests.app.promises.stock import demo_model, ok, refused, scan_upload, sonar
+from tests.app.promises.stock import ok, refused, scan_upload, sonar
 from tests.app.service import (
     ADMIN_KEY,
     OPERATOR_KEY,
@@ -40,6 +41,8 @@ OPERATOR_WRITES = {
     "/api/v1/imports",
     "/api/v1/measurements/{id}",
     "/api/v1/measurements/{id}/void",
+    "/api/v1/measurements/{id}/unvoid",
+    "/api/v1/measurements/{id}/move",
     "/api/v1/instrument/reference",
     "/api/v1/instrument/measure",
     "/api/v1/instrument/acquisitions/{id}/cancel",
@@ -211,10 +214,12 @@ def test_imports_voidings_and_activations_are_recorded_with_time_and_role(api):
         ok(operator.post("/api/v1/imports", files=scan_upload("rock")))
         made = ok(operator.post("/api/v1/sonar", json=sonar()))
         ok(operator.post(f"/api/v1/measurements/{made['id']}/void", json={"reason": "a fish"}))
-    ok(api.put("/api/v1/admin/campaigns/demo/model", json={"model": demo_model(api)}))
-    events = [e for c in ("demo", "default") for e in ok(api.get(f"/api/v1/campaigns/{c}/events"))]
+    model = ok(api.post("/api/v1/admin/models", content=model_file()))["id"]
+    ok(api.put("/api/v1/admin/campaigns/default/model", json={"model": model}))
+    events = ok(api.get("/api/v1/campaigns/default/events"))
     assert [(event["action"], event["actor"]) for event in events] == [
         ("model_activated", "admin"),
+        ("model_uploaded", "admin"),
         ("measurement_voided", "operator"),
         ("files_imported", "operator"),
     ]

@@ -135,7 +135,7 @@ def test_a_model_damaged_in_the_database_gives_no_grade_and_is_named(env):
     with serving(env) as api:
         refused(api.post("/api/v1/spectra", json=spectrum()), 503, model, "damaged")
         ok(api.post("/api/v1/sonar", json=sonar()))
-        change(env, tables.campaigns, copper_model=model)
+        change(env, tables.targets, tables.targets.c.name == "Cu", model_id=model)
         refused(api.get("/readyz"), 503, model, "damaged")
         ok(api.post("/api/v1/admin/models", content=shipped("copper")))
         ok(api.post("/api/v1/spectra", json=spectrum()))

@@ -13,6 +13,7 @@ import pytest
 from sqlalchemy import select
 
 from app.calibration import rescoring
+from app.jobs.kinds import KINDS
 from app.store import jobs, tables
 from models.shipped import shipped
 from tests.app.promises.stock import (
@@ -37,7 +38,7 @@ from tests.app.service import (
     wait_for,
 )
 
-COPIES = 10 * rescoring.ROWS_PER_COMMIT // SAMPLES
+COPIES = 10 * rescoring.ROWS_PER_STEP // SAMPLES
 ROWS = SAMPLES * COPIES
 
 
@@ -67,12 +68,14 @@ def assert_scored_as_if_undisturbed(api, env, model):
     batch = {"spectra": [spectrum(number)["reflectance"] for number in range(SAMPLES)]}
     grades = ok(api.post("/api/v1/predict/copper?campaign=demo", json=batch))["copper_pct"]
     m, r = tables.measurements.c, tables.results.c
-    query = select(m.id, m.sample_id, m.model_id, r.value).where(r.model_id == model)
+    query = select(m.id, tables.samples.c.name, r.shown, r.value).where(r.model_id == model)
+    scored = tables.measurements.join(tables.results).join(tables.samples)
     with database(env) as opened, opened.read() as connection:
-        rows = connection.execute(query.join_from(tables.measurements, tables.results)).all()
+        rows = connection.execute(query.select_from(scored)).all()
     assert len(rows) == len({row.id for row in rows}) == ROWS
-    assert {row.model_id for row in rows} == {model}
-    expected = [grades[int(row.sample_id.rpartition("-")[2])] for row in rows]
+    assert all(row.shown for row in rows)
+    assert count(env, tables.results, r.shown, r.model_id != model) == 0
+    expected = [grades[int(row.name.rpartition("-")[2])] for row in rows]
     # In float32, the last digits depend on how many rows are scored together.
     assert [row.value for row in rows] == pytest.approx(expected, abs=1e-3)
 
@@ -137,12 +140,12 @@ def test_on_sqlite_jobs_outlive_a_stop_and_a_kill(sqlite_env, tmp_path):
 def test_scans_and_posts_are_answered_during_a_job_and_a_cancelled_job_stops(api, env, monkeypatch):
     go_on, run = threading.Event(), rescoring.run
 
-    def run_all_but_the_first_part_late(site, part, stop):
-        if part.after_id:
+    def run_all_but_the_first_part_late(task):
+        if task.part.after_id:
             go_on.wait(60)
-        run(site, part, stop)
+        run(task)
 
-    monkeypatch.setattr(rescoring, "run", run_all_but_the_first_part_late)
+    monkeypatch.setitem(KINDS, "rescore", (rescoring.RescoreJob, run_all_but_the_first_part_late))
     unscored_campaign(api, env, "pit", COPIES // 3)
     ok(api.post("/api/v1/instrument/reference"))
     job = start(api, "rescore", model=(model := demo_model(api)))

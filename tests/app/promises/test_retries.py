@@ -1,11 +1,13 @@
 """A retry never duplicates."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
-from app.store import tables
+from app.store import replies, tables
 from models.shipped import shipped
-from tests.app.promises.stock import count, ok, refused, scan_upload, sonar, spectrum
-from tests.app.service import client, follow, server_process, serving
+from tests.app.api.user import model_file
+from tests.app.promises.stock import count, ok, scan_upload, sonar, spectrum
+from tests.app.service import client, follow, problem, server_process, serving
 
 WRITES = {
     "/api/v1/spectra": {"json": spectrum()},
@@ -37,6 +39,32 @@ def test_one_key_gives_one_write_across_processes_and_after_a_restart(env, tmp_p
         assert count(env, tables.events, tables.events.c.action == action) == 1
 
 
+def test_a_key_is_stored_in_the_transaction_of_its_change(api, monkeypatch):
+    """As if the server were killed just after each commit."""
+    monkeypatch.setattr("app.api.idempotency._remember", lambda *_: None)
+    made = f"/api/v1/measurements/{ok(api.post('/api/v1/spectra', json=spectrum()))['id']}"
+    model = ok(api.post("/api/v1/admin/models", content=model_file()))["id"]
+    demo, why = "/api/v1/admin/campaigns/demo", {"reason": "why"}
+    for method, path, body in [
+        *(("POST", path, body) for path, body in WRITES.items()),
+        ("PATCH", made, {"json": why | {"hole": "DH1"}}),
+        ("POST", f"{made}/move", {"json": why | {"sample_id": "SIM-B"}}),
+        ("POST", f"{made}/void", {"json": why}),
+        ("POST", f"{made}/unvoid", {"json": why}),
+        ("PATCH", demo, {"json": {"cutoff_pct": 2}}),
+        ("POST", f"{demo}/assays", {"files": {"file": ("a.csv", b"id,Cu (%)\nSIM-B,1")}}),
+        ("PUT", f"{demo}/model", {"json": {"model": model}}),
+        ("POST", f"{demo}/rollback", {}),
+        ("POST", "/api/v1/admin/calibrate", {"json": {"campaign": "demo"}}),
+        ("POST", "/api/v1/admin/reprocess", {"json": {}}),
+    ]:
+        key = f"{method} {path}"
+        first = api.request(method, path, headers={"Idempotency-Key": key}, **body)
+        with api.app.state.site.read() as connection:
+            (stored,) = replies.recall(connection, [key]).values()
+        assert (stored.status, json.loads(stored.body)) == (first.status_code, ok(first)), key
+
+
 def test_a_key_is_refused_for_another_request(api, env):
     others = {
         "/api/v1/spectra": {"json": spectrum(1)},
@@ -45,9 +73,9 @@ def test_a_key_is_refused_for_another_request(api, env):
     }
     for path, body in others.items():
         ok(send(api, path))
-        refused(send(api, path, **body), 422, "different request")
-        refused(send(api, "/api/v1/sonar", key=path), 422, "different request")
-    refused(send(api, "/api/v1/sonar", key="k" * 256), 422, "255")
+        problem(send(api, path, **body), 422, "key_reused")
+        problem(send(api, "/api/v1/sonar", key=path), 422, "key_reused")
+    problem(send(api, "/api/v1/sonar", key="k" * 256), 422, "key_too_long")
     assert (count(env, tables.measurements), count(env, tables.campaigns)) == (2, 3)
 
 
@@ -65,8 +93,10 @@ def test_a_scan_ordered_twice_is_taken_once(api, env):
     path = "/api/v1/instrument/measure"
     ok(api.post("/api/v1/instrument/reference"))
     with client(api.base_url) as again, ThreadPoolExecutor() as pool:
-        first, second = pool.map(lambda each: ok(send(each, path, json=order)), (api, again))
+        answers = list(pool.map(lambda each: send(each, path, json=order), (api, again)))
+    first, second = map(ok, answers)
     assert first == second
+    assert [reply.headers["location"] for reply in answers] == [first["url"]] * 2
     assert follow(api, first["url"])["state"] == "done"
     assert ok(send(api, path, json=order)) == first
     assert ok(api.get("/api/v1/instrument"))["acquisition"]["id"] == first["id"]

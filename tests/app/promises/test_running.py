@@ -90,7 +90,7 @@ def failures(env):
 
 def test_the_doctor_passes_a_sound_installation_and_names_a_damaged_model(env):
     assert failures(env) == {}
-    change(env, tables.models, tables.models.c.kind == "sonar", content=b"PK rot")
+    change(env, tables.models, tables.models.c.target == "sonar", content=b"PK rot")
     run = orelight(env, "doctor", "--port", 0)
     assert run.returncode == 1
     [line] = [line for line in run.stdout.splitlines() if line.startswith("FAIL")]

@@ -59,10 +59,9 @@ def test_a_whole_campaign_from_the_browser(page, server):
     expect(page.get_by_text("This model beats predicting the mean.")).to_be_visible()
     expect(page.get_by_role("img", name="Predicted against laboratory")).to_be_visible()
     press(page, "See what would change")
-    expect(stat(page, "Would get another answer")).to_have_text("70")
+    expect(stat(page, "Would get another answer")).to_have_text(str(70 - len(sent)))
     with page.expect_navigation():
         press(page, "Activate")
-    press(page, "Re-score")
     page.get_by_role("link", name="See the results").click()
     expect(page.locator("#total")).to_have_text("70 measurements")
 

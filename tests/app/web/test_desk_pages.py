@@ -176,4 +176,6 @@ def test_a_model_is_downloaded_uploaded_and_rolled_back(page, server):
     go_to(page, "Models")
     press(page, "Roll back")
     expect(page.get_by_role("heading", level=1)).to_contain_text("Demo copper")
-    assert server.get("/api/v1/campaigns/demo").json()["previous_copper_model"] == made
+    assert server.get("/api/v1/campaigns/demo").json()["copper_model"] != made
+    go_to(page, "Models")
+    expect(page.get_by_role("button", name="Roll back")).to_have_count(0)

@@ -1,12 +1,12 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.ingest.grouping import Grouping, Offer, grouped
+from app.ingest.grouping import Grouping, SourceFile, grouped
 from app.web.uploads import Folder, plan
 
 
 def samples(names, grouping):
-    groups = grouped([Offer(name, bytes) for name in names], grouping)
+    groups = grouped([SourceFile(name, bytes) for name in names], grouping)
     return [(g.sample_id, [file.name for file in g.files]) for g in groups if not g.problem]
 
 

@@ -1,7 +1,7 @@
 // The columns from which tables of measurements are made.
 import { isSimulated } from "./api.js";
 import { el } from "./dom.js";
-import { answerOf, answerTag, assay, chanceOfMetal, grade, interval, isOutdated, place, sentence, simulatedTag, when } from "./words.js";
+import { answerTag, assay, chanceOfMetal, grade, interval, isOutdated, place, sentence, simulatedTag, when } from "./words.js";
 
 export const sampleLink = (id, sampleId) => el("a", { href: `/measurements/${id}` }, sampleId);
 
@@ -11,13 +11,18 @@ export const sampleCell = (each, ...before) =>
     before,
     sampleLink(each.id, each.sample_id),
     each.purpose !== "sample" && el("small", sentence(each.purpose)),
+    each.shared_id && el("span.tag.refused", "ID USED TWICE"),
     each.simulated && !isSimulated && simulatedTag(), // A simulated campaign's whole page is marked.
   );
 
 export const SAMPLE = { title: "Sample", cell: (each) => sampleCell(each) };
 export const RESULT = {
   title: "Result",
-  cell: (each) => [answerTag(answerOf(each)), isOutdated(each) && [" ", el("small", "Not by the active model")]],
+  cell: (each) => [
+    answerTag(each.answer),
+    each.result.decided_by === "assay" && [" ", el("small", "by assay")],
+    isOutdated(each) && [" ", el("small", "Not by the active model")],
+  ],
 };
 export const GRADE = {
   title: "% Cu (90% interval)",

@@ -13,7 +13,7 @@ function shown(value) {
 }
 
 function details({ detail: { before, after, ...rest } }) {
-  const changes = Object.keys(after ?? {}).map((name) => `${sentence(name)}: ${shown(before[name])} → ${shown(after[name])}`);
+  const changes = Object.keys(after ?? {}).map((name) => `${sentence(name)}: ${shown(before?.[name] ?? null)} → ${shown(after[name])}`);
   const others = Object.entries(rest).map(([name, value]) => `${sentence(name)}: ${shown(value)}`);
   return [...changes, ...others].join(" · ");
 }

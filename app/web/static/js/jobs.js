@@ -5,6 +5,7 @@ import { onPress, say } from "./forms.js";
 import { counted, sentence, when } from "./words.js";
 
 const SHOWN = 4;
+const NAMES = { rescore: "Re-score", reprocess: "Reprocessing" };
 const TONES = { done: ".ore", failed: ".refused" };
 const section = $("#jobs");
 let rows = new Map();
@@ -25,7 +26,7 @@ function followUp(job) {
 }
 
 function row(job) {
-  const name = job.kind === "calibrate" ? "Calibration" : `Re-score of ${counted(job.total, "measurement")}`;
+  const name = job.kind === "calibrate" ? "Calibration" : `${NAMES[job.kind] ?? sentence(job.kind)} of ${counted(job.total, "measurement")}`;
   const state = el(`b.tag${TONES[job.state] ?? ""}`, sentence(job.state));
   const words = el("span", el("b", name), " ", state, " ", el("small", when(job.created_at)), job.message && el("p", job.message));
   return el("li", words, followUp(job));

@@ -1,7 +1,7 @@
 // The large answer. It always names the sample that it is about.
 import { pageAddress } from "./api.js";
 import { el } from "./dom.js";
-import { ANSWERS, answerOf, chanceOfMetal, grade, interval, isOutdated, sentence, simulatedTag, when } from "./words.js";
+import { assay, chanceOfMetal, grade, interval, isOutdated, sentence, simulatedTag, when, wordsFor } from "./words.js";
 
 export function panel(tone, sample, word, ...rest) {
   const named = typeof sample === "string" ? el("b", sample) : sample;
@@ -12,20 +12,28 @@ export const advice = (...words) => el("p.advice", words);
 
 export function verdict(measurement, cutoffPct) {
   const shown = answerPanel(measurement, cutoffPct);
+  const { model, model_name } = measurement.result;
+  if (measurement.shared_id) {
+    shown.append(advice(el("b", "Id used twice: "), "another sample has it, with another hole, depth or purpose. Correct one of them."));
+  }
   if (isOutdated(measurement)) shown.append(advice(el("b", "Not by the active model: "), "re-score to bring it up to date."));
+  if (model) shown.append(el("p.model", `Model: ${model_name}`));
   return shown;
 }
 
 function answerPanel(measurement, cutoffPct) {
-  const { result, purpose, void_reason } = measurement;
+  const { answer, result, purpose, void_reason } = measurement;
   const sample = [
     el("b", measurement.sample_id),
     when(measurement.created_at),
     purpose !== "sample" && el("span.tag", sentence(purpose)),
     measurement.simulated && simulatedTag(),
   ];
-  const answer = answerOf(measurement);
-  const [word, tone] = ANSWERS[answer];
+  const [word, tone] = wordsFor(answer);
+  if (result.decided_by === "assay") {
+    const lab = el("p.figure", el("b", `${assay(measurement.lab_copper_pct, measurement.lab_qualifier)} Cu`), " by assay");
+    return panel(tone, sample, word, lab, advice(modelsCall(result)));
+  }
   if (void_reason || result.status !== "ok") return panel(tone, sample, word, advice(void_reason ?? result.message));
   if (result.label) {
     return panel(tone, sample, word, el("p.figure", el("b", chanceOfMetal(result)), " probability of metal"));
@@ -38,6 +46,11 @@ function answerPanel(measurement, cutoffPct) {
     return panel(tone, sample, figure, el("p.figure", range), advice("No cut-off, so no decision. ", settings, "."));
   }
   return panel(tone, sample, word, figures, cutoffPct !== null && gauge(result, cutoffPct));
+}
+
+function modelsCall(result) {
+  const said = `The model said ${wordsFor(result.model_decision ?? result.status)[0]}`;
+  return result.status === "ok" ? `${said}: ${grade(result.copper_pct)}% Cu (${interval(result)}).` : "No model has graded this scan.";
 }
 
 /** The interval as a bar, beside a tick for the cut-off. */

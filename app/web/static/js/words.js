@@ -2,12 +2,10 @@
 import { el } from "./dom.js";
 
 /** By decision, label or status: the word, and the tone that the styles give it. */
-export const ANSWERS = {
+const ANSWERS = {
   ore: ["ORE", "ore"],
   waste: ["WASTE", "waste"],
   send_to_lab: ["SEND TO LAB", "lab"],
-  metal: ["METAL", "label"],
-  rock: ["ROCK", "label"],
   ok: ["NO CUT-OFF", "plain"],
   uncalibrated: ["UNCALIBRATED", "plain"],
   out_of_domain: ["OUT OF DOMAIN", "refused"],
@@ -17,15 +15,10 @@ export const ANSWERS = {
   voided: ["VOIDED", "refused"],
 };
 
-/** A standard or a blank is no rock to sort, so it gets no decision. */
-export function answerOf({ result, purpose, void_reason }) {
-  if (void_reason) return "voided";
-  if (result.status === "ok" && !result.label && ["standard", "blank"].includes(purpose)) return "check";
-  return result.decision ?? result.label ?? result.status;
-}
-
 export const isOutdated = (each) => each.by_active_model === false && !each.void_reason;
-export const answerTag = (answer) => el(`span.tag.${ANSWERS[answer][1]}`, ANSWERS[answer][0]);
+/** A label of the campaign's own stands for itself. */
+export const wordsFor = (answer) => ANSWERS[answer] ?? [answer.toUpperCase(), "label"];
+export const answerTag = (answer) => el(`span.tag.${wordsFor(answer)[1]}`, wordsFor(answer)[0]);
 export const simulatedTag = () => el("span.tag.simulated", "SIMULATED");
 
 /** Low grades get a third decimal, so that they don't all read 0.00. */

@@ -1,22 +1,23 @@
 import { get, send } from "../api.js";
-import { GRADE, RESULT, STORED } from "../columns.js";
+import { GRADE, STORED } from "../columns.js";
 import { $, el, facts, put, table } from "../dom.js";
 import { eventTable } from "../events.js";
-import { attempt, fill, onSubmit } from "../forms.js";
+import { attempt, fill, onSubmit, values } from "../forms.js";
 import { plotIn } from "../plot.js";
 import { verdict } from "../verdict.js";
-import { assay, place, sentence, signed, when } from "../words.js";
+import { answerTag, assay, place, sentence, signed, when } from "../words.js";
 
 const path = location.pathname;
 const { cutoff } = document.body.dataset;
 const SOURCES = { api: "The API or a form", file: "Imported file", table: "Imported table", folder: "Watched folder", serial: "Instrument" };
 const RESULTS = [
-  RESULT,
+  { title: "The model’s result", cell: (past) => [answerTag(past.answer), past.on_show && [" ", el("b", "On show")]] },
   GRADE,
-  { title: "Model", labelled: true, cell: ({ result }) => result.model && el("code", result.model.slice(0, 12)) },
+  { title: "Model", labelled: true, cell: ({ result }) => result.model && [result.model_name, " ", el("code", result.model.slice(0, 8))] },
   { title: "Revision", labelled: true, cell: (each) => String(each.revision) },
   STORED,
 ];
+let seen = null; // Sent with a correction, so that it undoes nothing done on another tablet.
 const toSeconds = (stamp) => stamp?.slice(0, 19).replace("T", " ");
 
 function details(found) {
@@ -27,6 +28,8 @@ function details(found) {
     ["Position", found.latitude !== null && found.longitude !== null && `${found.latitude.toFixed(6)}, ${found.longitude.toFixed(6)}`],
     ["Notes", found.notes],
     ["Source", SOURCES[found.source]],
+    ["Instrument", found.instrument],
+    ["Scanned by", found.author],
     ["Instrument’s clock", toSeconds(found.taken_at)],
     ["Stored", when(found.created_at)],
   ]);
@@ -44,20 +47,26 @@ function show(found) {
   put($("#facts"), details(found));
   plotIn($("#plot"), found.kind === "sonar" ? "Energy" : "Reflectance")([found.spectrum]);
   put($("#processing"), found.processing_notes.map((note) => el("li", note)));
-  put($("#history"), eventTable(found.events), table(RESULTS, found.results.map((past) => ({ ...past, purpose: found.purpose })).reverse()));
+  put($("#history"), eventTable(found.events), table(RESULTS, found.results.toReversed()));
   $("#scans").append(...found.scans.map(scanDetails));
   $("#scans").hidden = !found.scans.length;
-  if ($("#correct")) fill($("#correct"), found);
+  if (!$("#correct")) return;
+  fill($("#correct"), found);
+  fill($("#move"), found);
+  const { reason: _, ...shown } = values($("#correct"));
+  seen = shown;
 }
 
 onSubmit($("#correct"), async (changes) => {
-  await send("PATCH", path, changes);
+  await send("PATCH", path, { ...changes, seen });
   location.reload();
 });
 
-onSubmit($("#void"), async (reason) => {
-  await send("POST", `${path}/void`, reason);
-  location.reload();
-});
+for (const action of ["move", "void", "unvoid"]) {
+  onSubmit($(`#${action}`), async (fields) => {
+    await send("POST", `${path}/${action}`, fields);
+    location.reload();
+  });
+}
 
 attempt($("#outcome"), async () => show(await get(path)));

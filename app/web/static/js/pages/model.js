@@ -22,7 +22,7 @@ onPress($("#compare"), async () => {
 });
 
 onPress($("#activate"), async () => {
-  await send("PUT", `/admin${campaignPath}/model`, { model });
+  await send("PUT", `/admin${campaignPath}/model`, { model, rescore: $("#with-rescore").checked });
   location.reload();
 });
 
@@ -32,6 +32,5 @@ onPress($("#rescore"), async () => {
   watchJobs((job) => job.id === id);
 });
 
-// Only a job that is under way: an old "Done" would suggest that no re-score is needed.
-const underWay = new Set();
-watchJobs((job) => job.model === model && (isActive(job) ? underWay.add(job.id) : underWay.has(job.id)));
+// Only the campaign's newest job: an older "Done" would suggest that no re-score is needed.
+watchJobs((job, age) => job.kind === "rescore" && job.model === model && (isActive(job) || age === 0));

@@ -15,8 +15,10 @@ onPress($("#rescore"), async () => {
   watchJobs();
 });
 
-// The earlier model's page then offers the re-score that brings its grades back.
-onPress($("#roll-back"), async () => open((await send("POST", `/admin${campaignPath}/rollback`)).copper_model));
+onPress($("#roll-back"), async () => {
+  const asked = { model: $("#roll-back").value, rescore: $("#with-rescore").checked };
+  open((await send("POST", `/admin${campaignPath}/rollback`, asked)).copper_model);
+});
 
 onFiles($("#model-file"), ([file]) =>
   act($("#catalogue"), async () => open((await send("POST", "/admin/models", asUpload(file))).id)),

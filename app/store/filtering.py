@@ -1,0 +1,98 @@
+"""Which measurements a set of filters means, and counting them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, case, func, literal_column, or_, select
+
+from app.domain.campaign import Campaign
+from app.domain.filters import Filters
+from app.domain.spelling import fold
+from app.store import decisions
+from app.store.decisions import ASSAYED, ON_SHOW
+from app.store.tables import assays, holes, measurements, results, samples
+
+m, s = measurements.c, samples.c
+
+# Spelt out, not bound, so that SQLite can tell that its partial index applies.
+IS_CHECK = m.purpose != literal_column("'sample'")
+
+
+def matching(campaign: Campaign, filters: Filters) -> list[ColumnElement[bool]]:
+    """Conditions on `measurements` alone, for any query that selects from it."""
+
+    def of_samples(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+        keys = select(s.id).where(s.campaign_id == campaign.id, condition).correlate(None)
+        return m.sample_key.in_(keys)
+
+    found = [
+        m.campaign_id == campaign.id,
+        m.void_reason.is_not(None) if filters.voided else m.void_reason.is_(None),
+    ]
+    if filters.kind:
+        found.append(m.kind == filters.kind)
+    if filters.purpose:
+        found.append(m.purpose == filters.purpose)
+        if filters.purpose != "sample":
+            found.append(IS_CHECK)
+    if filters.sample_id:
+        found.append(of_samples(s.folded == fold(filters.sample_id)))
+    if filters.hole:
+        names = select(holes.c.name).where(holes.c.campaign_id == campaign.id)
+        found.append(of_samples(s.hole.in_(names.where(holes.c.folded == fold(filters.hole)))))
+    if filters.search:
+        in_name, in_details, in_notes = (
+            column.contains(fold(filters.search), autoescape=True)
+            for column in (s.folded, s.folded_details, m.folded_notes)
+        )
+        found.append(or_(of_samples(in_name | in_details), in_notes))
+    if filters.since:
+        found.append(m.created_at >= filters.since)
+    if filters.until:
+        found.append(m.created_at < filters.until + "U")  # Every time of day starts with "T".
+    shown = select(1).select_from(results).where(ON_SHOW).correlate(measurements)
+    if filters.status:
+        found.append(shown.where(results.c.status == filters.status).exists())
+    if filters.decision:
+        decided = decisions.decision(campaign) == filters.decision
+        found.append(shown.outerjoin(assays, ASSAYED).where(decided).exists())
+    return found
+
+
+def count(connection: Connection, campaign: Campaign, filters: Filters) -> int:
+    query = select(func.count()).select_from(measurements).where(*matching(campaign, filters))
+    return connection.execute(query).scalar_one()
+
+
+def tally(connection: Connection, campaign: Campaign) -> dict[tuple[str, str], int]:
+    """Spectra by their answer, and by the model whose result is on show.
+
+    In a real campaign the simulated ones count apart, as `simulated`.
+    """
+    answer: ColumnElement[Any] = decisions.answer(campaign)
+    if not campaign.simulated:
+        answer = case((m.simulated, "simulated"), else_=answer)
+    query = select(answer.label("answer"), results.c.model_id, func.count())
+    query = query.select_from(measurements.join(results, ON_SHOW).outerjoin(assays, ASSAYED))
+    query = query.where(*matching(campaign, Filters(kind="spectrum")))
+    rows = connection.execute(query.group_by("answer", results.c.model_id))
+    return {(answer, model_id): number for answer, model_id, number in rows}
+
+
+def ids_in_runs(
+    connection: Connection, campaign: Campaign, filters: Filters, size: int
+) -> Iterator[Sequence[str]]:
+    query = select(m.id).where(*matching(campaign, filters)).order_by(m.id)
+    return connection.scalars(query.execution_options(yield_per=size)).partitions()
+
+
+def ids_between(
+    connection: Connection,
+    campaign: Campaign,
+    filters: Filters,
+    after_id: str,
+    last_id: str,
+    limit: int,
+) -> Sequence[str]:
+    query = select(m.id).where(*matching(campaign, filters), m.id > after_id, m.id <= last_id)
+    return connection.scalars(query.order_by(m.id).limit(limit)).all()

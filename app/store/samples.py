@@ -1,0 +1,96 @@
+"""Samples."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    FromClause,
+    bindparam,
+    exists,
+    or_,
+    select,
+    update,
+)
+
+from app.domain.sample import SampleRecord
+from app.domain.spelling import fold
+from app.store import assays as assay_store
+from app.store.bulk import among, insert_tuples, listed
+from app.store.tables import assays, dispatched_samples, measurements, samples
+
+s = samples.c
+_CHANGEABLE = tuple(name for name in s.keys() if name != "id")  # noqa: SIM118
+
+
+def is_live(table: FromClause = samples) -> ColumnElement[bool]:
+    """A sample whose scans were all voided or moved away was a mistake, unless it was planned or
+    assayed. It is in no list, and lends its hole and depths to no later scan of its id."""
+    m, a = measurements.alias().c, assays.alias().c
+    return or_(
+        table.c.registered,
+        exists().where(m.sample_key == table.c.id, m.void_reason.is_(None)).correlate(table),
+        exists().where(a.sample_key == table.c.id, a.ended_at.is_(None)).correlate(table),
+    )
+
+
+_RECORDS = select(*(s[field.name] for field in fields(SampleRecord)))
+_LIVE = _RECORDS.where(s.campaign_id == bindparam("campaign"), is_live())
+_ALIKE = _LIVE.where(among(s.folded, bindparam("names")))
+
+
+def get(connection: Connection, key: str) -> SampleRecord:
+    return SampleRecord(*connection.execute(_RECORDS.where(s.id == key)).one())
+
+
+def every(connection: Connection, campaign_id: str) -> list[SampleRecord]:
+    return _sorted(connection.execute(_LIVE, {"campaign": campaign_id}))
+
+
+def named(
+    connection: Connection, campaign_id: str, names: Iterable[str]
+) -> defaultdict[str, list[SampleRecord]]:
+    """The live samples of these names in any letter case, oldest first, under their exact names."""
+    asked = {"campaign": campaign_id, "names": listed({*map(fold, names)})}
+    found = defaultdict(list)
+    for sample in _sorted(connection.execute(_ALIKE, asked)):
+        found[sample.name].append(sample)
+    return found
+
+
+def put(connection: Connection, records: Iterable[SampleRecord]) -> None:
+    """Add or change samples. Their holes must be on record."""
+    rows = [
+        (*vars(each).values(), fold(each.name), _folded_details(each) or None) for each in records
+    ]
+    insert_tuples(connection, samples, rows, or_update=_CHANGEABLE)
+
+
+def follow_rename(connection: Connection, campaign_id: str, old: str, new: str) -> None:
+    """Make the duplicates of a sample name it by its new id."""
+    own = (s.campaign_id == campaign_id, s.purpose == "duplicate", s.qc_of == old)
+    connection.execute(update(samples).where(*own).values(qc_of=new))
+
+
+def hand_over(connection: Connection, from_key: str, to_key: str) -> None:
+    """Give all that one sample has to another, which has turned out to be the same rock."""
+    assay_store.hand_over(connection, from_key, to_key)
+    scanned = update(measurements).where(measurements.c.sample_key == from_key)
+    connection.execute(scanned.values(sample_key=to_key))
+    d = dispatched_samples.c
+    both = connection.scalars(select(d.dispatch_id).where(d.sample_key == to_key)).all()
+    sent = update(dispatched_samples).where(d.sample_key == from_key, ~among(d.dispatch_id, both))
+    connection.execute(sent.values(sample_key=to_key))
+    connection.execute(update(samples).where(s.id == from_key).values(registered=False))
+
+
+def _sorted(rows: Iterable[Any]) -> list[SampleRecord]:
+    # Not in SQL, where Postgres would then walk the primary key until it has statistics.
+    return sorted((SampleRecord(*row) for row in rows), key=lambda sample: sample.id)
+
+
+def _folded_details(sample: SampleRecord) -> str:
+    return fold("\n".join(filter(None, (sample.hole, sample.notes))))
