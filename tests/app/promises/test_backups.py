@@ -9,12 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import pytest
+from sqlalchemy import JSON
 
 from app.errors import InvalidError, OrelightError
 from app.store import schema, tables
 from app.workspace import backup_file, backups
 from app.workspace.opening import open_site
-from tests.app.promises.stock import count, everything, ok, scan_upload, sonar, spectrum
+from tests.app.promises.stock import count, database, everything, ok, scan_upload, sonar, spectrum
 from tests.app.service import environment, orelight, run_job, serving, settings_of
 from tests.released import frozen
 
@@ -51,22 +52,53 @@ def laptop(tmp_path_factory):
         sheet = {"file": ("lab.csv", b"sample,Cu (%)\nrock,1.25\n")}
         ok(api.post("/api/v1/admin/campaigns/default/assays", files=sheet))
         assert run_job(api, "rescore", campaign="demo")["state"] == "done"
-    rows = everything(env)
-    assert all(rows.values()), "every table should be put to the test"
-    return back_up(env, folder / "laptop.backup"), rows
+    return back_up(env, folder / "laptop.backup"), everything(env)
+
+
+def fill_empty_tables(env):
+    """With a made-up row each, so that a table added later is put to the test unasked."""
+    made_up = {str: "Ærø\t\\N", bytes: b"\0\xff", bool: True, int: 7, float: 0.1}
+    with database(env) as opened, opened.write() as connection:
+        for table in tables.metadata.sorted_tables:
+            if connection.execute(table.select()).first() is None:
+                row = {
+                    c.name: {"é": [1.5]}
+                    if isinstance(c.type, JSON)
+                    else made_up[c.type.python_type]
+                    for c in table.c
+                }
+                for key in table.foreign_key_constraints:
+                    other = connection.execute(key.referred_table.select()).mappings().first()
+                    row |= {e.parent.name: other and other[e.column.name] for e in key.elements}
+                connection.execute(table.insert(), row)
 
 
 def test_a_backup_restores_every_table_and_comes_back_from_either_database(laptop, env, tmp_path):
-    file, rows = laptop
-    before = file.read_bytes()
-    restore(env, file)
-    assert everything(env) == rows
-    assert file.read_bytes() == before
-    home = environment(tmp_path / "home")
-    restore(home, back_up(env, tmp_path / "50% ?#.backup"))
-    assert everything(home) == rows
+    before = laptop[0].read_bytes()
+    restore(env, laptop[0])
+    assert everything(env) == laptop[1]
+    assert laptop[0].read_bytes() == before
     with serving(env) as api:
         assert ok(api.post("/api/v1/spectra", json=spectrum(1)))["result"]["status"] == "ok"
+
+    fill_empty_tables(env)
+    rows = everything(env)
+    assert all(rows.values())
+    file = back_up(env, tmp_path / "50% ?#.backup")
+    for place in (environment(tmp_path / "home"), env):
+        restore(place, file, replace=True)
+        assert everything(place) == rows
+
+
+def test_a_backup_leaves_an_earlier_release_its_database(env, tmp_path):
+    frozen.install(env, tmp_path)
+    file = back_up(env, tmp_path / "before-upgrading.backup")
+    for place in (env, environment(tmp_path, f"sqlite:///{file}")):
+        with database(place) as opened, opened.read() as connection:
+            assert schema.version(connection) == "0001"
+    restore(copy := environment(tmp_path / "copy"), file)
+    stored = [path for path in frozen.recorded("answers") if path.startswith("measurements/")]
+    assert count(copy, tables.measurements) == len(stored)
 
 
 def test_a_backup_taken_under_writes_is_one_whole_moment(api, env, tmp_path):
