@@ -18,7 +18,7 @@ from app.domain.values import CopperUnit, Name, Value
 from app.site import Site
 from app.store import assays, samples, scans
 from app.store.database import Connection
-from drivers.formats.assays import AssayRow, AssaySheet, read_assays
+from drivers.formats.assays.copper import AssayRow, CopperSheet, read_assays
 
 
 class AssayOptions(Value):
@@ -70,7 +70,7 @@ def store(
     campaign: Campaign,
     name: str,
     content: bytes,
-    sheet: AssaySheet,
+    sheet: CopperSheet,
     options: AssayOptions,
 ) -> AssayReport:
     report, keys, stored = _match(change.connection, campaign, sheet, options)
@@ -86,7 +86,7 @@ def store(
 
 
 def _match(
-    connection: Connection, campaign: Campaign, sheet: AssaySheet, options: AssayOptions
+    connection: Connection, campaign: Campaign, sheet: CopperSheet, options: AssayOptions
 ) -> tuple[AssayReport, dict[str, list[str]], dict[str, Assay]]:
     """Also, by sample id, the keys of the samples and the grades that they have."""
     known = samples.every(connection, campaign.id)
