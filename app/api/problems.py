@@ -22,7 +22,7 @@ from app.errors import (
     TooLargeError,
     UnavailableError,
 )
-from drivers.errors import FileFormatError, InstrumentError, ReferenceNeededError
+from drivers.errors import ChoiceNeededError, FileFormatError, InstrumentError, ReferenceNeededError
 from models.errors import ModelFileError, SpectrumError, TrainingError
 
 log = logging.getLogger(__name__)
@@ -38,6 +38,7 @@ _STATUS = {
 }
 # Drivers and models know nothing of the service, so their errors get their codes here.
 _CODES = {
+    ChoiceNeededError: "choice_needed",
     FileFormatError: "bad_file",
     InstrumentError: "instrument_unavailable",
     ReferenceNeededError: "reference_needed",
@@ -67,6 +68,8 @@ class Problem(BaseModel):
         "`wrong_type`, `too_small`, `too_large`, `too_short`, `too_long`, `bad_text`, "
         "`not_a_choice` or `invalid`, and each `message` reads on from the field's name."
     )
+    option: str | None = Field(description="With `choice_needed`: the option to send next time")
+    choices: list[str] = Field(description="The values that this option can take")
 
 
 _SCHEMA = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
@@ -87,6 +90,7 @@ def problem(
     code: str | None = None,
     headers: Mapping[str, str] | None = None,
     faults: Sequence[Fault] = (),
+    question: ChoiceNeededError | None = None,
 ) -> Response:
     document = Problem(
         type="about:blank",
@@ -95,6 +99,8 @@ def problem(
         detail=_readable(detail),
         code=code or _HTTP_CODES.get(status, "bad_request"),
         faults=[Fault(*map(_readable, asdict(each).values())) for each in faults],
+        option=question.option if question else None,
+        choices=[*map(_readable, question.choices if question else ())],
     )
     return Response(document.model_dump_json(), status, headers, MEDIA_TYPE)
 
@@ -105,7 +111,8 @@ def refusal(error: Exception) -> Response:
         log.warning("%s", error)
     headers = {"Retry-After": "2"} if status == 503 else None
     faults = error.faults if isinstance(error, FieldsError) else ()
-    return problem(status, str(error), _code_of(error), headers, faults)
+    question = error if isinstance(error, ChoiceNeededError) else None
+    return problem(status, str(error), _code_of(error), headers, faults, question)
 
 
 def answer_errors(app: FastAPI) -> None:

@@ -29,7 +29,9 @@ class SampleDetails(Value):
     @model_validator(mode="after")
     def _interval_runs_down(self) -> Self:
         if not _runs_down(self.from_m, self.to_m):
-            raise ValueError("from_m is greater than to_m")
+            raise ValueError(
+                "The interval must run down the hole, but it is from a greater depth to a lesser"
+            )
         return self
 
 

@@ -1,8 +1,13 @@
+import shutil
+
 import pytest
 
+from app.workspace.opening import open_site
 from drivers.simulator.ore import simulate
 from tests.app.postgres import binaries, running_postgres
-from tests.app.service import environment, serving
+from tests.app.service import environment, serving, settings_of
+
+URL = "ORELIGHT_DATABASE_URL"
 
 
 @pytest.fixture(scope="session")
@@ -22,9 +27,30 @@ def env(request, tmp_path):
     return environment(tmp_path / "data", url)
 
 
+@pytest.fixture(scope="session")
+def opened_once(tmp_path_factory):
+    """Gives a new installation a copy of a new database, which is quicker than migrating."""
+    made = {}
+
+    def copy_into(env, postgres=None):
+        if postgres not in made:
+            made[postgres] = environment(
+                tmp_path_factory.mktemp("new"), postgres and postgres.new_database()
+            )
+            with open_site(settings_of(made[postgres])):
+                pass
+        if postgres:
+            env[URL] = postgres.new_database(like=made[postgres][URL])
+        elif not (file := settings_of(env).database()).exists():
+            shutil.copy(settings_of(made[None]).database(), file)
+
+    return copy_into
+
+
 @pytest.fixture
-def api(env):
+def api(env, opened_once, request):
     """An admin's HTTP client of a new server, on each database in turn."""
+    opened_once(env, request.getfixturevalue("postgres") if URL in env else None)
     with serving(env) as client:
         yield client
 
@@ -35,8 +61,9 @@ def sqlite_env(tmp_path):
 
 
 @pytest.fixture
-def sqlite_api(sqlite_env):
+def sqlite_api(sqlite_env, opened_once):
     """For what doesn't depend on the database."""
+    opened_once(sqlite_env)
     with serving(sqlite_env) as client:
         yield client
 

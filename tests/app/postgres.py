@@ -57,10 +57,12 @@ class Postgres:
         finally:
             self.start()
 
-    def new_database(self):
+    def new_database(self, like=None):
+        """Empty, or a copy of the database at the URL `like`."""
         name, server = f"t{uuid.uuid4().hex}", f"postgresql://orelight@127.0.0.1:{self.port}"
+        template = like.rpartition("/")[2] if like else "template1"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{server}/{name}"
 
     def _run(self, program, *arguments):

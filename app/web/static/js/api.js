@@ -1,4 +1,5 @@
-// Calls to the JSON API. A refusal is thrown as an Error whose message is fit to show.
+// Calls to the JSON API. A refusal is thrown as an Error whose message is fit to show,
+// with the problem document's fields, such as `code` and `faults`.
 
 const csrf = document.querySelector("meta[name=csrf-token]").content;
 
@@ -29,7 +30,7 @@ export async function request(method, url, body, signal) {
   }
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new Error(problem.detail ?? `Orelight answered with error ${response.status}.`);
+  throw Object.assign(new Error(problem.detail ?? `Orelight answered with error ${response.status}.`), problem);
 }
 
 /** Gives up in time, since a request can hang for minutes when a tablet walks out of range. */

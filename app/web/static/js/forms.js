@@ -38,13 +38,20 @@ export function say(outcome, text, isError = false) {
   setText(outcome, text);
 }
 
+/** A refusal, with each field at fault called what the form calls it. */
+export function explain(error, form) {
+  const labelOf = (name) => form?.elements.namedItem(name)?.labels?.[0]?.firstChild.data?.trim() ?? name.replaceAll("_", " ");
+  const told = (error.faults ?? []).map(({ field, message }) => (field ? `${labelOf(field)}: ${message}` : message));
+  return told.join("; ") || error.message;
+}
+
 /** Shows in `outcome` the text that `action` returns, or why it failed. */
 export async function attempt(outcome, action) {
   try {
     const result = await action();
     say(outcome, typeof result === "string" ? result : "");
   } catch (error) {
-    say(outcome, error.message, true);
+    say(outcome, explain(error, outcome.closest("form")), true);
     outcome.scrollIntoView({ block: "nearest" });
   }
 }
