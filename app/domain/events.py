@@ -99,6 +99,11 @@ class MeasurementCorrected(Event):
 
 
 @dataclass(frozen=True)
+class SampleCorrected(MeasurementCorrected):
+    """A correction that several measurements share. Its subject is their sample's key."""
+
+
+@dataclass(frozen=True)
 class MeasurementMoved(MeasurementCorrected):
     pass
 

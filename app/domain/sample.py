@@ -29,9 +29,7 @@ class SampleDetails(Value):
     @model_validator(mode="after")
     def _interval_runs_down(self) -> Self:
         if not _runs_down(self.from_m, self.to_m):
-            raise ValueError(
-                "The interval must run down the hole, but it is from a greater depth to a lesser"
-            )
+            raise ValueError("The From depth is greater than the To depth")
         return self
 
 

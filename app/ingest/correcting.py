@@ -15,6 +15,7 @@ from app.domain.events import (
     MeasurementMoved,
     MeasurementUnvoided,
     MeasurementVoided,
+    SampleCorrected,
 )
 from app.domain.measurement import Measurement
 from app.domain.sample import Sample, SampleDetails, SampleRecord, joined, measured_as
@@ -65,11 +66,15 @@ def correct(site: Site, measurement_id: str, correction: Correction, actor: Acto
             name = changes.get("sample_id", "")
             if others := samples.named(change.connection, campaign.id, [name])[name]:
                 sample = _join(change, campaign, found, sample, others)
-            _edit(change, campaign, found.id, sample, changes)
-            before = {name: before[name] for name in changes}
-            change.record(
-                campaign, MeasurementCorrected(found.id, correction.reason, before, changes)
+            shared = not others and len(measurements.of_sample(change.connection, sample.id)) > 1
+            sample = _edit(change, campaign, found.id, sample, changes)
+            told = (correction.reason, {name: before[name] for name in changes}, changes)
+            event = (
+                SampleCorrected(sample.id, *told)
+                if shared
+                else MeasurementCorrected(found.id, *told)
             )
+            change.record(campaign, event)
         return change.answer(search.get(change.connection, found.id))
 
 
@@ -175,7 +180,7 @@ def _edit(
     measurement_id: str,
     sample: SampleRecord,
     changes: dict[str, Any],
-) -> None:
+) -> SampleRecord:
     connection = change.connection
     shown = _details(search.get(connection, measurement_id))
     told = checked(Sample, shown | changes)
@@ -196,6 +201,7 @@ def _edit(
         measurements.change(
             connection, [measurement_id], purpose=measured_as(sample, told.repeats_itself)
         )
+    return sample
 
 
 def _check_fits(change: Change, campaign: Campaign, found: Measurement) -> None:

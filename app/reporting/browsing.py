@@ -19,14 +19,12 @@ from app.store import (
     campaigns,
     events,
     filtering,
-    measurements,
     references,
     results,
     scans,
     search,
     signals,
 )
-from app.store.database import Connection
 from app.store.results import StoredResult
 from drivers.scan import Floats
 
@@ -108,7 +106,7 @@ def detail(site: Site, measurement_id: str) -> Detail:
         files = [] if found.source == "table" else [scan.file_id for scan in stored]
         contents = scans.contents(connection, files)
         history = results.history(connection, found.id)
-        changes = _history(connection, found)
+        changes = events.about(connection, [found.id, found.sample_key])
     records = [
         ScanRecord(
             scan.name,
@@ -161,16 +159,6 @@ def curve_of(wavelengths_nm: Floats | None, values: Floats) -> Curve:
         None if wavelengths_nm is None else wavelengths_nm.tolist(),
         np.where(np.isfinite(values), values, np.array(None)).tolist(),
     )
-
-
-def _history(connection: Connection, found: Measurement) -> list[AuditEntry]:
-    """Its own changes and its sample's, whichever measurement those were made from."""
-    siblings = [row.id for row in measurements.of_sample(connection, found.sample_key)]
-    return [
-        each
-        for each in events.about(connection, [found.sample_key, *siblings])
-        if each.subject in (found.id, found.sample_key) or each.action == "measurement_corrected"
-    ]
 
 
 def _past(campaign: Campaign, found: Measurement, stored: StoredResult) -> PastResult:

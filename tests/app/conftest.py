@@ -34,9 +34,8 @@ def opened_once(tmp_path_factory):
 
     def copy_into(env, postgres=None):
         if postgres not in made:
-            made[postgres] = environment(
-                tmp_path_factory.mktemp("new"), postgres and postgres.new_database()
-            )
+            url = postgres and postgres.new_database()
+            made[postgres] = environment(tmp_path_factory.mktemp("new"), url)
             with open_site(settings_of(made[postgres])):
                 pass
         if postgres:

@@ -211,9 +211,7 @@ def test_a_user_trains_and_activates_a_sonar_model(sqlite_api, tmp_path):
     assert (silence["status"], silence["label"]) == ("out_of_domain", None)
     assert at_fault(send([0.1] * 59)) == {"energies": "too_short"}
     assert at_fault(send([0.1] * 59 + [-0.1])) == {"energies.59": "too_small"}
-    assert at_fault(send_npy(sqlite_api, "sonar", -np.ones((2, 60)))) == {
-        "returns": "unusable_signal"
-    }
+    assert at_fault(send_npy(sqlite_api, "sonar", -np.ones((2, 60)))) == {"returns": "invalid"}
 
     metal = np.arange(80) % 2
     peaks = np.exp(-(((np.arange(60) - 20 - 15 * metal[:, None]) / 8) ** 2))
