@@ -27,6 +27,7 @@ from typing import Any
 
 import numpy as np
 
+from drivers.formats.assays.sheet import read_assay_sheet
 from drivers.formats.reading import read_file
 from drivers.formats.table import read_table
 from drivers.reflectance.measurement import Processing, combine
@@ -113,6 +114,11 @@ def large_table(rows: int = 5000) -> None:
     )
 
 
+def assay_table(path: Path) -> None:
+    read = partial(read_assay_sheet, path.name, path.read_bytes(), unit="pct", feet=True)
+    print(f"{len(read().samples):,} intervals of assays: {best_ms(read, 1) / 1000:.1f} s")
+
+
 if __name__ == "__main__":
     instrument_files = Path(os.environ["ORELIGHT_REFERENCE_DATA"]).resolve() / "instrument-files"
     warnings.simplefilter("ignore")
@@ -124,3 +130,4 @@ if __name__ == "__main__":
     ):
         compare(instrument_files)
     large_table()
+    assay_table(instrument_files.parent / "data/babbitt/assay.csv")

@@ -21,7 +21,11 @@ _HEAD_CELLS = 40_000
 _SAMPLED_CELLS = 40
 _SAMPLED_CHARACTERS = 2000
 _END = "\uffff"
-_SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|summe|mean|average|median|std ?dev)\W*", re.I)
+_SUMMARY = re.compile(
+    r"(?:(?:grand )?totals?|sum|summe|mean|average|median|m(?:in|ax)(?:imum)?"
+    r"|(?:std?|standard)\.? ?dev(?:iation)?)\W*",
+    re.IGNORECASE,
+)
 
 
 class Row(NamedTuple):

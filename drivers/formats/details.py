@@ -2,19 +2,15 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal
 
 from drivers.errors import FileFormatError
 from drivers.formats.cells import Row, plain_text
 from drivers.formats.header import Header
-from drivers.formats.headings import key
-from drivers.formats.numbers import GAPS, to_number
+from drivers.formats.numbers import GAPS, Marks, is_number, to_number
+from drivers.formats.purposes import Purpose, is_standards_name, purpose_of
 from drivers.formats.units import LENGTH_UNIT, METRES, length_unit
-
-Purpose = Literal["sample", "standard", "blank", "duplicate"]
 
 DEPTH_ROLES = ("hole", "from", "to", "interval", "depth_unit")
 DETAIL_ROLES = (
@@ -22,15 +18,11 @@ DETAIL_ROLES = (
     *("purpose", "type", "qc_of", "standard", "original"),
     *("latitude", "longitude", "x", "y", "z", "notes", "instrument"),
 )
-_PURPOSES: dict[Purpose, str] = {
-    "blank": r"\w*(?:blank|blanco|branco|blk)\w*|b|bl|[cf]b|blnk",
-    "duplicate": r"\w*(?:duplica|replica)\w*|\w{0,6}dupe?|d|du|[cfp]d|rep|repeat|twin",
-    "standard": r"\w*(?:standard|estandar|padrao|referencematerial)s?"
-    r"|(?:std|[cs]rm)\w*|st|reference",
-    "sample": r"samples?|(?:routine|original|primary|regular|normal)\w*|orig|alpha|unknown|unk|smp"
-    r"|core|drillcore|halfcore|rock|chips?|rc|dd|ore|waste|assay|muestra|no|n",
-}
-_STANDARD_NAME = re.compile(r"(?:oreas|cdn|amis|gbm|std|crm)[a-z]*\d\w*")
+_LENGTHS = ("from", "to", "interval", "depth", "length", "x", "y", "z")
+_ANGLES = ("latitude", "longitude", "azimuth", "dip")
+# Alone, a heading such as `y`, `height` or `start` may be anything.
+_PARTNERS = {"x": {"y"}, "y": {"x"}, "z": {"x", "latitude"}, "from": {"to", "hole"}, "to": {"from"}}
+_ANY_WILL_DO = ("notes", "instrument")
 _UNIT_AT_END = re.compile(rf"(?<=\d) ?(?:{LENGTH_UNIT})$", re.IGNORECASE)
 _DEGREES = re.compile(
     r"([NSEW-]?) ?(\d{1,3}(?:[.,]\d+)?)(?:[°º: ]+(\d\d?(?:[.,]\d+)?)"
@@ -70,15 +62,25 @@ class Columns:
         self,
         header: Header,
         roles: tuple[str, ...],
+        rows: Sequence[Row],
         decimal_mark: str | None,
         feet: bool = False,
         wanted: Mapping[str, str | None] | None = None,
     ) -> None:
-        found = {role: header.column(role, (wanted or {}).get(f"{role}_column")) for role in roles}
-        self.at = {role: column for role, column in found.items() if column is not None}
-        if not {"x", "y"} <= self.at.keys():  # Alone, such a letter may be anything.
-            self.at = {role: i for role, i in self.at.items() if role not in ("x", "y")}
-        self._names, self._mark, self._usual = header.names, decimal_mark, "ft" if feet else "m"
+        self.at: dict[str, int] = {}
+        for role in roles:
+            name = (wanted or {}).get(f"{role}_column")
+            if name is None and role in _ANY_WILL_DO:
+                column = next(iter(header.columns(role)), None)
+            else:
+                column = header.column(role, name)
+            self.at |= {} if column is None else {role: column}
+        for role, partners in _PARTNERS.items():
+            if role in self.at and not partners & self.at.keys() and partners & set(roles):
+                del self.at[role]
+        self._names, self._usual = header.names, "ft" if feet else "m"
+        numeric = [column for role, column in self.at.items() if role in (*_LENGTHS, *_ANGLES)]
+        self._marks = Marks.of((row.cell(i) for row in rows for i in numeric), decimal_mark)
         self._units = {role: length_unit(" ".join(header.texts[i])) for role, i in self.at.items()}
         for pair in (("from", "to"), ("x", "y")):
             stated = self._units.get(pair[0]) or self._units.get(pair[1])
@@ -92,7 +94,7 @@ class Columns:
     @property
     def notes(self) -> tuple[str, ...]:
         """Which lengths were converted, and which were not although feet were asked for."""
-        lengths = [r for r in ("from", "to", "depth", "length", "x", "y", "z") if r in self.at]
+        lengths = [role for role in _LENGTHS if role in self.at]
         units = {self._names[self.at[role]]: self._units[role] or self._usual for role in lengths}
         if self._usual == "m" and set(units.values()) <= {"m"}:
             return ()
@@ -114,7 +116,7 @@ class Columns:
         if (text := text or self.text(row, role)) is None:
             return None
         unit = self._units[role]
-        if role not in "xyz" and (beside := self.text(row, "depth_unit")):
+        if role not in ("x", "y", "z") and (beside := self.text(row, "depth_unit")):
             unit = length_unit(beside) or unit
         if attached := _UNIT_AT_END.search(text):
             text, unit = text[: attached.start()], length_unit(attached[0])
@@ -165,19 +167,21 @@ class Columns:
         standard, original = self.text(row, "standard"), self.text(row, "original")
         if said and not purpose_of(said):
             raise self._unreadable(said, "purpose", "sample, standard, blank or duplicate")
-        words = [text for text in (said, standard, kind) if text]
+        # As a type, `B` or `PD` may be a class of rock or a kind of drilling.
+        words = [text for text in (said, standard, kind if len(kind or "") > 2 else "") if text]
         purposes = [purpose for text in words if (purpose := purpose_of(text))]
         purpose = next((each for each in purposes if each != "sample"), None)
-        if purpose is None and standard and not purpose_of(standard):
+        if purpose is None and standard and not (purpose_of(standard) or is_number(standard)):
             purpose = "standard"
         elif purpose is None and original and original != self.text(row, "id") and not said:
             purpose = "duplicate"
-        named = standard or next((t for t in words if _STANDARD_NAME.fullmatch(key(t))), None)
+        named = standard or next(filter(is_standards_name, words), None)
         qc_of = {"standard": named, "duplicate": original}.get(purpose or "")
         return purpose or next(iter(purposes), None), self.text(row, "qc_of") or qc_of
 
     def _number(self, text: str, role: str, *, small: bool = False) -> float:
-        value = to_number(text, self._mark, small=small)
+        text = text if small else self._marks.ungrouped(text)
+        value = to_number(text, self._marks.decimal, small=small)
         if value is None or math.isnan(value):
             raise self._unreadable(text, role, "a number")
         return value
@@ -186,10 +190,3 @@ class Columns:
         return FileFormatError(
             f"{text[:60]!r} under {self._names[self.at[role]]!r} is not {expected}."
         )
-
-
-@lru_cache(maxsize=1024)
-def purpose_of(text: str) -> Purpose | None:
-    word = key(text)
-    found = (purpose for purpose, words in _PURPOSES.items() if re.fullmatch(words, word))
-    return next(found, "standard" if _STANDARD_NAME.fullmatch(word) else None)

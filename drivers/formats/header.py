@@ -24,7 +24,7 @@ _ROW_LABELS = {
     r"(?:code)?|digest(?:ion)?|co|h1002",
     "unit": r"(?:unit|einheit|unidad)e?s?(?:symbol|ofmeasure)?|uom|h1001",
     "upper": r"(?:upper|u|up|max)(?:det|detection|reporting)?(?:lim|limits?|detection)|udl|uld",
-    "lower": r"[lm]?(?:dl|lod|lor|loq)|lld|nachweisgrenze|limited?e?deteccion|h1003"
+    "lower": r"[lmr]?(?:dl|lod|lor|loq)|lld|nachweisgrenze|limited?e?deteccion|h1003"
     r"|(?:lower|low|l|min|method)?(?:det|detection|reporting)?(?:lim|limits?|detection)",
     "analyte": r"(?:analyte|element)o?s?(?:symbol|code|name)?|description|h1000",
     "other": r"comments?|h100[4-9]|precision|accuracy",

@@ -23,9 +23,10 @@ _SPELLINGS = {
         rf"(?:client|field|customer|your){_SAMPLE}{_NUMBER}?",
         rf"{_SAMPLE}{_NUMBER}|idlayeruuid\w*",
         rf"{_SAMPLE}|(?:id|no|n|numero|codigo)(?:de|da)?{_SAMPLE}",
-        rf"(?:client|field|customer|your){_NUMBER}|{_SAMPLE}description|idlayerlocal\w*",
+        rf"(?:client|field|customer|your){_NUMBER}|idlayerlocal\w*",
         r"id|name|ident|identifier|(?:spectrum|spectra|scan|file)(?:id|name)?",
         rf"barcode|(?:bag|tag|ticket){_NUMBER}?",
+        rf"{_SAMPLE}description",
     ),
     "lab_id": (rf"lab(?:oratory)?(?:{_SAMPLE}{_NUMBER}?|{_NUMBER})",),
     "hole": (
@@ -44,7 +45,9 @@ _SPELLINGS = {
     "type": (rf"{_SAMPLE}?(?:type|category|class|kind)|tipo(?:de)?{_SAMPLE}?",),
     "qc_of": (r"qcof",),
     "standard": (rf"(?:standard|std|crm|referencematerial){_NUMBER}?",),
-    "original": (rf"(?:duplicate|dup)of|(?:parent|original|orig|primary){_SAMPLE}?{_NUMBER}?",),
+    "original": (
+        rf"(?:duplicate|dup)of|(?:parent|original|orig|primary)(?:{_SAMPLE}{_NUMBER}?|id|no)",
+    ),
     "latitude": (rf"(?:gps)?lat(?:itude?)?{_DATUM}|latitudepointwgs84",),
     "longitude": (rf"(?:gps)?(?:lon|lng|long|longitude?){_DATUM}|longitudepointwgs84",),
     "x": (rf"{_GRID}?(?:x|east|easting|este){_DATUM}|{_GRID}e",),

@@ -16,6 +16,9 @@ MAX_CELLS = 30_000_000
 MAX_TEXT_CELLS = 4_000_000
 """Cells that are kept as text, at many times the memory of a number."""
 
+MAX_ASSAY_COLUMNS = 4_000
+MAX_ANALYTE_COLUMNS = 400
+
 MAX_WORKBOOK_BYTES = 160 * 2**20
 """Once unpacked."""
 MAX_WORKBOOK_CELLS = 4_000_000

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from drivers.errors import FileFormatError
 from drivers.scan import LARGEST_VALUE
@@ -17,6 +18,29 @@ _LOOK_ALIKES = str.maketrans("\u2212\uff0d\uff0e\uff0c", "--.,")
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,\s'\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+
+
+@dataclass(frozen=True)
+class Marks:
+    """How to read `1,234` and `1.234`."""
+
+    decimal: str | None
+    certain: bool
+    """Whether the other mark can only set off thousands."""
+
+    @classmethod
+    def of(cls, cells: Iterable[str], usual: str | None, given: str | None = None) -> "Marks":
+        if given:
+            return cls(given, certain=True)
+        shown = {decimal_mark_of(cell) for cell in set(cells)} - {""}
+        if len(shown) == 1:
+            return cls(shown.pop(), certain=True)
+        return cls(None if shown else usual, certain=False)
+
+    def ungrouped(self, text: str) -> str:
+        """Without a doubtful mark that can only set off thousands."""
+        mark = doubtful_mark(text) if self.certain else ""
+        return text.replace(mark, "") if mark and mark != self.decimal else text
 
 
 def is_number(text: str) -> bool:

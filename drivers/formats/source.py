@@ -40,4 +40,4 @@ def open_text(data: bytes) -> io.TextIOWrapper:
     ).best()
     if match is None:
         raise FileFormatError("it is not text. Save it as CSV or XLSX.")
-    return io.TextIOWrapper(io.BytesIO(match.output()), "utf-8")
+    return io.TextIOWrapper(io.BytesIO(data), match.encoding.replace("utf_8", "utf_8_sig"))

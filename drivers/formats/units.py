@@ -12,7 +12,7 @@ Stated = Literal["reflectance", "percent", "absorbance", "counts"]
 _GRADE_SPELLINGS = {
     "pct": r"(?:wt|w/w|mass|weight|gew)?[ ._-]{0,2}(?:%|pct|per ?cent|perc|prozent)"
     r"|g(?:/|_per_)100 ?g|(?<=_)pc",
-    "g/kg": r"g[/_ ]kg|mg/g",
+    "g/kg": r"g[/_ ]kg|mg/g|kg/t",
     "ppm": r"ppm|gm?[/_ ]m?t(?:onne)?|gpt|(?<=_)gt|mg[/_ ]?kg(?:-1)?|[uµμ]g[/_]g",
     "ppb": r"ppb|[uµμ]g[/_]kg|ng[/_]g",
     "oz/t": r"oz[/_ ]s?t(?:on)?|opt",

@@ -63,7 +63,7 @@ _PLAIN = re.compile(
 )
 _METHOD_WORD = re.compile(
     r".*\d.*|me|icp\w*|ms|oes|oe|aes|es|aas?|xrf|fa|ar|td|ge|go|gc|fus|inaa|ir|leco|grav?|ma|aq"
-    r"|fire|titration|als|sgs|bv|acme|actlabs"
+    r"|hf|st|wdx|edx|fire|titration|als|sgs|bv|acme|actlabs"
 )
 _ABOUT = {
     "unit": r"units?|uom|einheit|unidad(?:es)?|unite",
@@ -130,6 +130,7 @@ def with_method(analyte: str, method: str) -> str:
     return f"{symbol}_{parts[0]}" if parts else analyte
 
 
+@lru_cache(maxsize=4096)
 def about(text: str) -> str | None:
     """What a column holds that is no result: `unit`, `flag`, `method`, `error` and so on."""
     if "±" in text or "+/-" in text:
@@ -138,6 +139,7 @@ def about(text: str) -> str | None:
     return next((match.lastgroup for match in found), None)
 
 
+@lru_cache(maxsize=4096)
 def symbol_in(text: str) -> str | None:
     return _split(text)[0]
 

@@ -8,9 +8,9 @@ from drivers.errors import FileFormatError, ask
 from drivers.formats.assays.analytes import is_handheld, named, with_method
 from drivers.formats.assays.layout import ResultColumn
 from drivers.formats.assays.results import Result
-from drivers.formats.assays.values import Marks, NoUnitError, read_value
+from drivers.formats.assays.values import NoUnitError, read_value
 from drivers.formats.cells import Row, plain_text
-from drivers.formats.numbers import to_number
+from drivers.formats.numbers import Marks, to_number
 from drivers.formats.source import naming
 from drivers.formats.units import grade_unit
 

@@ -9,16 +9,18 @@ import numpy as np
 
 from drivers.errors import ChoiceNeededError, FileFormatError
 from drivers.formats.assays.cells import ColumnReader, check_units, unit_for
+from drivers.formats.assays.ids import id_column
 from drivers.formats.assays.jumps import jumping_rows
-from drivers.formats.assays.layout import id_column
 from drivers.formats.assays.options import Options
 from drivers.formats.assays.pages import Page
 from drivers.formats.assays.results import Result
-from drivers.formats.assays.values import CODES, Marks
+from drivers.formats.assays.values import CODES
 from drivers.formats.cells import Row, Sheet, is_summary, plain_text
-from drivers.formats.details import DEPTH_ROLES, Columns, purpose_of
+from drivers.formats.details import DEPTH_ROLES, Columns
 from drivers.formats.header import row_label
 from drivers.formats.headings import key
+from drivers.formats.numbers import Marks
+from drivers.formats.purposes import purpose_of
 from drivers.formats.shape import shape_problems
 from drivers.formats.units import PER_PERCENT, is_grade_unit
 
@@ -83,6 +85,8 @@ def read_lines(
     used = {i for each in read for i in (each.column.index, *each.column.beside.values())}
     used |= {*places.at.values(), *([] if ids is None else [ids])}
     notes = [*places.notes, *(note for reader in readers for note in reader.notes)]
+    if any(result.handheld for line in lines for result in line.results):
+        notes.append("Values from a handheld XRF are kept apart, and are no grades.")
     name = None if ids is None else header.names[ids]
     return Lines(lines, name, {header.names[i] for i in used}, notes)
 
@@ -91,11 +95,11 @@ def _places(page: Page, sheet: Sheet, options: Options, *, needed: bool) -> Colu
     """Beside ids, holes and depths are no reason to ask a question."""
     mark = options.decimal_mark or sheet.usual_mark
     try:
-        return Columns(page.header, DEPTH_ROLES, mark, options.feet, options.columns)
+        return Columns(page.header, DEPTH_ROLES, page.rows, mark, options.feet, options.columns)
     except ChoiceNeededError:
         if needed:
             raise
-        return Columns(page.header, (), mark)
+        return Columns(page.header, (), [], mark)
 
 
 def _lines(

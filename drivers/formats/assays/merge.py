@@ -10,11 +10,14 @@ from drivers.formats.assays.lines import Line, Place
 from drivers.formats.assays.results import AssayedSample, Result
 from drivers.formats.units import PER_PERCENT
 
+Caps = dict[tuple[str, str, str], tuple[float, bool]]
+"""By analyte, column and method."""
+
 _REPEAT = r"(?:rep|rpt|repeat|dup|duplicate|check|chk|crd|re|r|orig|original|split|prep|pulp)"
 _MARKED_ID = re.compile(
     rf"\*?{_REPEAT}[ _:-]+(.+)|(.+?)(?:[ _:(-]+{_REPEAT}\d?\)?)+|(.+\d)(?:rep|rpt|dup)", re.I
 )
-_CERTIFIED = re.compile(r".* (?:meas|cert)|method blank", re.IGNORECASE)  # Actlabs
+_CERTIFIED = re.compile(r".* (?:meas|cert)|method blank|\*(?:std|blk) .*", re.I)  # Actlabs, SGS
 _USUAL_CAP_PPM = 10_000
 _ORE_GRADE_PCT = 0.1
 _DIFFERENCE_PCT = 0.05
@@ -30,7 +33,7 @@ def samples_of(lines: list[Line], is_sample: Callable[[str], bool]) -> list[Assa
             line = line._replace(lab_id=original, marked=marked)
         groups[original or (line.line if None in line.place else line.place)].append(line)
     caps = _caps(result for line in lines for result in line.results)
-    return [_sample(group, caps) for group in groups.values()]
+    return [_sample(group, caps, is_sample) for group in groups.values()]
 
 
 def _original_id(lab_id: str, ids: set[str], is_sample: Callable[[str], bool]) -> str:
@@ -42,7 +45,7 @@ def _original_id(lab_id: str, ids: set[str], is_sample: Callable[[str], bool]) -
     return original if original in ids or f"{original} Orig" in ids else lab_id
 
 
-def _caps(results: Iterable[Result]) -> dict[tuple[str, str, str], tuple[float, bool]]:
+def _caps(results: Iterable[Result]) -> Caps:
     """Where a column's highest value is a round number, and whether it can only be its ceiling."""
     columns: dict[tuple[str, str, str], list[Result]] = defaultdict(list)
     for result in results:
@@ -60,12 +63,12 @@ def _caps(results: Iterable[Result]) -> dict[tuple[str, str, str], tuple[float, 
     return caps
 
 
-def _sample(
-    lines: list[Line], caps: dict[tuple[str, str, str], tuple[float, bool]]
-) -> AssayedSample:
+def _sample(lines: list[Line], caps: Caps, is_sample: Callable[[str], bool]) -> AssayedSample:
     lines.sort(key=lambda line: (line.in_qc, line.marked))
     first = lines[0]
     control = all(line.in_qc for line in lines) or bool(_CERTIFIED.fullmatch(first.lab_id))
+    # Where certificates were pasted together, samples follow a section of quality control.
+    control = control and not is_sample(first.lab_id)
     sample = AssayedSample(first.line, first.lab_id or None, *first.place, {}, (), None, control)
     if len({line.place for line in lines if None not in line.place}) > 1:
         return replace(sample, problem="The sheet gives this id to different holes or depths.")
@@ -114,9 +117,7 @@ def _as_repeat(result: Result, earlier: list[Result], marked: bool) -> Result:
     return result if repeat == result.repeat else result._replace(repeat=repeat)
 
 
-def _capped(
-    result: Result, others: list[Result], caps: dict[tuple[str, str, str], tuple[float, bool]]
-) -> Result:
+def _capped(result: Result, others: list[Result], caps: Caps) -> Result:
     """A database drops the `>` from `>10000`."""
     cap, certain = caps.get((result.analyte, result.column, result.method), (math.nan, False))
     if result.value_pct != cap:

@@ -1,6 +1,7 @@
 """The tables of one sheet. A certificate of many pages has new headings on each."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from drivers.formats.assays.analytes import named
@@ -41,6 +42,17 @@ def pages_of(rows: list[Row], options: Options) -> Iterator[Page]:
         )
         yield Page(header, columns, rows[first : following.rows.start if following else None])
         header = following
+
+
+def turned(rows: list[Row]) -> list[Row]:
+    """A sheet with one column a sample, as journals print, with one row a sample; else nothing."""
+    table = [row for row in rows if len(row.filled()) > 1]
+    analytes = [found for row in table if (found := named(row.filled()[0])) and found.sure]
+    if 2 * len(analytes) <= len(table) or len(table) > _SAMPLED_ROWS:
+        return []
+    columns = zip_longest(*(row.cells for row in table), fillvalue="")
+    found = (Row(number, list(cells)) for number, cells in enumerate(columns, start=1))
+    return [row for row in found if row.filled()]
 
 
 def _starts_page(row: Row, header: Header, columns: list[ResultColumn]) -> bool:

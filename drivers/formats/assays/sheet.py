@@ -10,9 +10,9 @@ from drivers.formats.assays import titles
 from drivers.formats.assays.lines import QC_TITLE, Line, read_lines
 from drivers.formats.assays.merge import samples_of
 from drivers.formats.assays.options import Options
-from drivers.formats.assays.pages import pages_of
+from drivers.formats.assays.pages import pages_of, turned
 from drivers.formats.assays.results import AssaySheet
-from drivers.formats.cells import Sheet, read_sheets
+from drivers.formats.cells import Row, Sheet, read_sheets
 from drivers.formats.headings import distinct, key
 from drivers.formats.names import base_name
 from drivers.formats.source import reading
@@ -87,8 +87,17 @@ def read_assay_sheet(
 
 
 def _read(name: str, sheet: Sheet, options: Options) -> _Read:
-    rows, found = sheet.all_rows(), _Read(sheet.title)
-    above = None
+    rows = sheet.all_rows()
+    found = _read_rows(name, sheet, rows, options)
+    if not (found.lines or found.error) and (rows := turned(rows)):
+        across = _read_rows(name, sheet, rows, options)
+        across.notes.append("Each column is a sample, so lines are counted from the left.")
+        return across if across.lines or across.error else found
+    return found
+
+
+def _read_rows(name: str, sheet: Sheet, rows: list[Row], options: Options) -> _Read:
+    found, above = _Read(sheet.title), None
     try:
         for page in pages_of(rows, options):
             above = rows[: page.header.rows.start] if above is None else above

@@ -33,4 +33,7 @@ def is_from_handheld(header: Header, titles: list[Row], *names: str) -> bool:
     """Its titles or `names` say so, or it numbers its readings and gives each an error."""
     texts = [*names, *(" ".join(row.filled()) for row in titles)]
     numbered = any(re.fullmatch(r"reading(?:no|number)?", key(text)) for text in header.headings)
-    return any(map(is_handheld, texts)) or (numbered and "error" in map(about, header.headings))
+    said = any(is_handheld(text) and re.search("xrf|niton", text, re.I) for text in texts)
+    if any(is_handheld(text) for column in header.texts for text in column):
+        return False  # It compares the two, and its columns say which is which.
+    return said or (numbered and "error" in map(about, header.headings))

@@ -2,14 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from drivers.errors import ask
 from drivers.formats.assays.results import Qualifier
 from drivers.formats.headings import key
-from drivers.formats.numbers import decimal_mark_of, doubtful_mark, to_number
+from drivers.formats.numbers import Marks, doubtful_mark, to_number
 from drivers.formats.units import GRADE_UNIT, PER_PERCENT, grade_unit
 
 _QUALIFIERS: dict[str, Qualifier] = {
@@ -38,24 +36,6 @@ class Value(NamedTuple):
     problem: str | None = None
 
 
-@dataclass(frozen=True)
-class Marks:
-    """How to read `1,234` and `1.234`."""
-
-    decimal: str | None
-    certain: bool
-    """Whether the other mark can only set off thousands."""
-
-    @classmethod
-    def of(cls, cells: Iterable[str], usual: str | None, given: str | None) -> "Marks":
-        if given:
-            return cls(given, certain=True)
-        shown = {decimal_mark_of(cell) for cell in set(cells)} - {""}
-        if len(shown) == 1:
-            return cls(shown.pop(), certain=True)
-        return cls(None if shown else usual, certain=False)
-
-
 class NoUnitError(Exception):
     """A number stands where no unit is stated."""
 
@@ -78,7 +58,7 @@ def read_value(
         return Value(None, unit=unit or "", problem=f"{cause}: {written[:60]!r}.")
     if unit is None:
         raise NoUnitError
-    pct = abs(number) / PER_PERCENT[unit]
+    pct = float(f"{abs(number) / PER_PERCENT[unit]:.15g}")
     if number < 0:
         # Databases write "below 5" as -5, and "no result" as -99 or -9999.
         stated = to_number(lower, None, small=True) == -number
@@ -97,12 +77,10 @@ def read_value(
 def _number(
     text: str, qualifier: Qualifier, analyte: str, unit: str | None, marks: Marks
 ) -> float | None:
-    mark = doubtful_mark(text)
-    if mark and unit in ("ppm", "ppb"):
+    if unit in ("ppm", "ppb") and (mark := doubtful_mark(text := marks.ungrouped(text))):
         # No method for copper ends at 10 ppm, though some for gold do.
         ceiling = qualifier == ">" and text.endswith("000")
-        ceiling &= analyte.startswith("Cu") or marks.decimal not in (mark, None)
-        if ceiling or (marks.certain and mark != marks.decimal):
+        if ceiling and (analyte.startswith("Cu") or marks.decimal not in (mark, None)):
             text = text.replace(mark, "")
         elif mark != marks.decimal:
             whole, fraction = text.replace(mark, ""), text.replace(",", ".")

@@ -8,7 +8,7 @@ from drivers.errors import FileFormatError, ask
 from drivers.formats.cells import Row, Sheet, is_summary, read_sheets
 from drivers.formats.details import Columns
 from drivers.formats.header import SURE, Header, find_header
-from drivers.formats.headings import has_role, key
+from drivers.formats.headings import has_role, key, role_of
 from drivers.formats.numbers import is_number
 from drivers.formats.shape import shape_problems
 
@@ -79,8 +79,8 @@ def find_table(
     if missing := _missing(header, kind, wanted):
         cause = f"no heading says which column is the {missing[0]}."
         raise ask(cause, f"{missing[0]}_column", header.names)
-    columns = Columns(header, kind.roles, sheet.usual_mark, feet, wanted)
     rows = list(_entries(sheet.all_rows()[header.rows.stop :], header))
+    columns = Columns(header, kind.roles, rows, sheet.usual_mark, feet, wanted)
     others = (f"Sheet {each.title!r} was passed over." for each in sheets if each is not sheet)
     misshapen = shape_problems(rows, len(header.names), sheet.separator)
     return Found(header, columns, rows, misshapen, (*sheet.notes, *others))
@@ -125,5 +125,8 @@ def _entries(rows: list[Row], header: Header) -> Iterator[Row]:
     headings = [heading for heading in header.headings if heading]
     for row in rows:
         cells = row.filled()
-        if cells not in (headings, ["EOF"]) and not is_summary(cells[0]):
-            yield row
+        if cells in (headings, ["EOF"]) or is_summary(cells[0]):
+            continue
+        if has_role(cells[0], "id", "hole") and len(cells) > 1 and role_of(cells[1]):
+            raise FileFormatError(f"line {row.line} starts a table with other columns. Split it.")
+        yield row

@@ -38,6 +38,12 @@ def read_register(
                 raise FileFormatError(details.problem)
             if sample_id is None and None in (details.hole, details.from_m, details.to_m):
                 raise FileFormatError("The row has neither a sample id nor a hole and depths.")
+            if len(row.filled()) == 1 < len(found.header.names) and _is_remark(sample_id or ""):
+                raise FileFormatError(f"{row.filled()[0][:60]!r} seems to be a remark, not an id.")
             return RegisterRow(row.line, sample_id, details)
 
         return found.listing(entry)
+
+
+def _is_remark(text: str) -> bool:
+    return len(text.split()) > 2 or ":" in text or not any(map(str.isalnum, text))

@@ -8,7 +8,9 @@ from drivers.formats.headings import has_role, is_axis, key, role_of
 from drivers.formats.numbers import is_number, to_number
 from drivers.formats.tables.axis import axis_numbers, is_ordered, to_nm
 
+_LEADING_COLUMNS = 10
 _FEWEST_UNNAMED_ROWS = 20
+_COUNTER = re.compile(r"(?:chan(?:nel)?|ch|band|pixel|index|row|id|n)(?:no|number)?|no")
 _NAME_LABELS = ("filename", "spectrumname", "x", "band", "bands", "")
 
 
@@ -26,11 +28,12 @@ class Down:
 def down_at(sheet: Sheet, index: int) -> Down | None:
     """If this row is the first whose leading number is a wavelength."""
     rows, row = sheet.head, sheet.head[index]
-    numeric = [i for i, cell in enumerate(row.cells[:12]) if is_number(cell)]
+    numeric = [i for i, cell in enumerate(row.cells[:_LEADING_COLUMNS]) if is_number(cell)]
     if not numeric or len(row.cells) < 2:
         return None
     for above in reversed(rows[:index]):
-        axis = next((i for i, cell in enumerate(above.cells[:10]) if _is_axis_heading(cell)), None)
+        leading = enumerate(above.cells[:_LEADING_COLUMNS])
+        axis = next((i for i, cell in leading if _is_axis_heading(cell)), None)
         if axis is None or axis not in numeric or len(above.filled()) < 2:
             continue
         if not _has_wavelengths(rows[index:], axis):
@@ -85,10 +88,10 @@ def _is_long_axis(rows: list[Row], axis: int) -> bool:
 
 
 def _layout(rows: list[Row], index: int, headings: list[str], axis: int) -> Down | None:
-    """Numbers to the left of the wavelengths only count the channels."""
     axes, data = {}, rows[index:]
-    for column in range(axis + 1, len(headings)):
-        heading = headings[column].strip()
+    for column, heading in enumerate(map(str.strip, headings)):
+        if column == axis or (column < axis and (not heading or _COUNTER.fullmatch(key(heading)))):
+            continue
         if is_axis(heading) and _has_wavelengths(data, column):
             axis = column
         elif any(is_number(row.cell(column)) for row in data) or (

@@ -110,7 +110,5 @@ def _question(table: Table, levels: Floats) -> ChoiceNeededError:
     said = f"reflectance out of {table.divided_by:g}" if table.divided_by != 1 else said
     low, typical, high = np.quantile(levels, [0, 0.5, 1])
     size = f"its spectra lie at about {typical:.4g} ({low:.4g} to {high:.4g})"
-    cause = (
-        f"which doesn't fit {said}" if said else "and it doesn't say if that is percent or counts"
-    )
+    cause = f"which doesn't fit {said}" if said else "which may be percent, absorbance or counts"
     return ask(f"{size}, {cause}.", "scale", SCALE_CHOICES)

@@ -59,10 +59,12 @@ class Table:
 
     def details(self, feet: bool = False, **wanted: str | None) -> TableDetails:
         """What the other columns say of each row's sample. `wanted` is as for a register."""
-        names = [name for name in self.fields if name != self.id_column]
+        header, roles = Header.of(self.fields), ("id",) * bool(self.id_column) + DETAIL_ROLES
+        cells = list(self.fields.values())
+        rows = [Row(0, [column[i] for column in cells]) for i in range(len(self.ids))]
+        wanted = {**wanted, "id_column": self.id_column}
         with naming(self.name):
-            columns = Columns(Header.of(names), DETAIL_ROLES, self.decimal_mark, feet, wanted)
-        rows = (Row(0, [self.fields[name][i] for name in names]) for i in range(len(self.ids)))
+            columns = Columns(header, roles, rows, self.decimal_mark, feet, wanted)
         return TableDetails(tuple(map(columns.details, rows)), columns.passed_over, columns.notes)
 
     def without(self, rows: NDArray[np.bool_], reason: str) -> "Table":

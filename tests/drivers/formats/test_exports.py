@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from drivers.errors import FileFormatError
+from drivers.formats.details import Details
 from drivers.formats.reading import (
     is_ignored,
     is_ignored_folder,
@@ -44,6 +45,7 @@ def levels(text, **options):
         "nm,B1001,B1001 SD,B1002,B1002_sd\n" + down(0.2, 0.01, 0.3, 0.01),
         "ENVI ASCII Plot File [x]\nColumn 1: X Axis\nColumn 2: B1001~~2\nColumn 3: B1002~~3\n"
         + down(0.2, 0.3, separator="  "),
+        "B1001,Wavelength,B1002\n0.2,400,0.3\n0.2,410,0.3\n",
         "nm,B1001,nm,B1002\n400,0.2,500,0.3\n410,0.2,510,0.3\n420,0.2,,\n430,0.2\n",
         "B1001,,B1002,\nWavelength (nm),%R,Wavelength (nm),%R\n400,20,400,30\n410,20,410,30\n",
         "id.layer_uuid_txt,scan_visnir.350_pcnt,scan_visnir.352_pcnt,scan_visnir.354_pcnt\n"
@@ -93,6 +95,11 @@ def test_details_beside_or_above_the_spectra():
     assert "'x' under 'From_ft'" in details.rows[1].problem
     (columns,) = spectra("File Name,A1,A2\nLatitude,-24,-25\n" + down(0.2, 0.3))
     assert [row.latitude for row in columns.details().rows] == [-24, -25]
+
+
+def test_columns_that_only_look_like_details():
+    (table,) = spectra("id,class,std,y,height,start,parent,400,410\nA1,B,0.2,1,2,10:00,shale,0,1\n")
+    assert table.details().rows == (Details(),)
 
 
 def test_no_row_or_sheet_is_passed_over_in_silence():

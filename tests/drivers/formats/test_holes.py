@@ -34,6 +34,17 @@ def test_registers_as_sites_keep_them(text):
     assert found.rows[0].details == Details("DH 1", 1.524, 3.048)
 
 
+def test_thousands_two_columns_of_notes_and_a_signature():
+    found = register('ID,From,To,Notes,Remarks\nA1,999.5,"1,001",wet,\nChecked by the lab\n')
+    assert [(row.details.to_m, row.details.notes) for row in found.rows] == [(1001, "wet")]
+    assert (found.passed_over, found.problems[0][0]) == (("Remarks",), 3)
+
+
+def test_a_second_table_with_other_columns_is_refused():
+    with pytest.raises(FileFormatError, match="line 3 starts a table"):
+        register("ID,From,To\nA1,0,1\nID,To,From\nA2,2,1\n")
+
+
 def test_a_bare_list_of_ids():
     assert [row.sample_id for row in register("Sample ID\nA 1\nA 2\n").rows] == ["A 1", "A 2"]
 

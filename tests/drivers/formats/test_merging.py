@@ -78,6 +78,11 @@ def test_a_sites_own_duplicate_keeps_its_grade():
     assert copper(text, is_sample="A1-DUP".__eq__) == {"A1": "0.5", "A1-DUP": "0.6", "A3": "0.7"}
 
 
+def test_a_sample_below_the_laboratorys_standards_is_no_standard():
+    text = "Sample,Cu %\nA1,0.5\nStandards\nS7,2\nA2,0.6\n"
+    assert copper(text, is_sample="A2".__eq__) == {"A1": "0.5", "A2": "0.6"}
+
+
 def test_one_id_on_two_intervals_has_no_grade():
     assert copper("Sample,Hole,From,To,Cu %\nA1,H,0,1,1\nA1,H,1,2,2\nA2,H,2,3,3\n") == {"A2": "3"}
 
@@ -98,6 +103,7 @@ def test_handheld_values_are_no_grades(text):
 
 
 def test_a_laboratorys_xrf_is_a_grade():
+    assert copper("Lab against pXRF\nID,Cu %,Cu pXRF %\nA1,2,0.5\n") == {"A1": "2"}
     assert copper(",ME-XRF15,pXRF\nID,Cu,Cu\n,%,%\nA1,2,0.5\n") == {"A1": "2"}
 
 
