@@ -108,6 +108,7 @@ def large_table(rows: int = 5000) -> None:
     tracemalloc.start()
     read_table("large.csv", data)
     peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
     print(
         f"A CSV of {rows:,} × {len(wavelengths):,} ({len(data) >> 20} MB): {seconds:.1f} s "
         f"and {peak >> 20} MB beside the file's bytes"
@@ -116,7 +117,7 @@ def large_table(rows: int = 5000) -> None:
 
 def assay_table(path: Path) -> None:
     read = partial(read_assay_sheet, path.name, path.read_bytes(), unit="pct", feet=True)
-    print(f"{len(read().samples):,} intervals of assays: {best_ms(read, 1) / 1000:.1f} s")
+    print(f"{len(read().samples):,} intervals of assays: {best_ms(read, 3) / 1000:.1f} s")
 
 
 if __name__ == "__main__":

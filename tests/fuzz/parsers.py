@@ -46,6 +46,7 @@ SEEDS = (
     b"ENVI ASCII Plot File\nColumn 1: X\nColumn 2: a~~2\n 400 0.1\n 500 0.2\n",
     b"ENVI\nsamples=2\nlines=1\nbands=1\ndata type=4\nbbl={1,0}\nwavelength={400,500}\n",
     b" splib07a Record=1: Rock ASD\n0.1\n0.2\n",
+    b"id,nm,R\na,400,0.1\na,500,0.2\nb,400,0.1\nb,500,0.3\n",
     b"A1,R," + b",".join([b"0.5"] * 60),
 )
 

@@ -58,7 +58,7 @@ _FULL_DIGEST = _any_of(r"aqua.?regia|(?:4|four|3|three|multi).?acids?|fusion")
 _HANDHELD = _any_of(r"(?:f?p|hh|field|portable)[ _-]?xrf|hand.?held|portable|niton|vanta|olympus")
 _REPEAT = re.compile(r"(?:r|d|rp|rpt|rep|repeat|dup|duplicate|check|chk)\d?")
 _PLAIN = re.compile(
-    r"t|tot|total|grade|assay|results?|value|lab|in|best|final|plot|conc|concentration|head|ley"
+    r"t|tot|total|grade|assay|results?|value|lab|in|best|final|conc|concentration|head|ley"
     r"|ore|og|over|overlimit|ol|calc|wt|by"
 )
 _METHOD_WORD = re.compile(

@@ -51,8 +51,8 @@ def turned(rows: list[Row]) -> list[Row]:
     if 2 * len(analytes) <= len(table) or len(table) > _SAMPLED_ROWS:
         return []
     columns = zip_longest(*(row.cells for row in table), fillvalue="")
-    found = (Row(number, list(cells)) for number, cells in enumerate(columns, start=1))
-    return [row for row in found if row.filled()]
+    lines = (Row(number, list(cells)) for number, cells in enumerate(columns, start=1))
+    return [row for row in lines if row.filled()]
 
 
 def _starts_page(row: Row, header: Header, columns: list[ResultColumn]) -> bool:

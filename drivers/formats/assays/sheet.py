@@ -17,6 +17,8 @@ from drivers.formats.headings import distinct, key
 from drivers.formats.names import base_name
 from drivers.formats.source import reading
 
+_TITLE_ROWS = 8
+
 
 @dataclass(eq=False)
 class _Read:
@@ -97,12 +99,15 @@ def _read(name: str, sheet: Sheet, options: Options) -> _Read:
 
 
 def _read_rows(name: str, sheet: Sheet, rows: list[Row], options: Options) -> _Read:
-    found, above = _Read(sheet.title), None
+    found, above, number = _Read(sheet.title), list[Row](), ""
     try:
         for page in pages_of(rows, options):
-            above = rows[: page.header.rows.start] if above is None else above
+            start = page.header.rows.start
+            own = rows[max(start - _TITLE_ROWS, 0) if found.headings else 0 : start]
+            above = above if found.headings else own
+            number = titles.certificate_number(own[::-1] if found.headings else own) or number
             handheld = titles.is_from_handheld(page.header, above, base_name(name), sheet.title)
-            table = read_lines(page, sheet, options, titles.certificate_number(above), handheld)
+            table = read_lines(page, sheet, options, number, handheld)
             found.headings += page.header.names
             if table:
                 found.lines += table.lines
@@ -111,7 +116,7 @@ def _read_rows(name: str, sheet: Sheet, rows: list[Row], options: Options) -> _R
                 found.notes += table.notes
     except FileFormatError as error:
         return _Read(sheet.title, error=error)
-    if titles.is_preliminary(above or []):
+    if titles.is_preliminary(above):
         found.notes.append("The sheet calls its results preliminary.")
     if not any(line.results or line.problem for line in found.lines):
         widest = max(sheet.head, key=lambda row: len(row.filled()))

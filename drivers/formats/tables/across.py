@@ -12,7 +12,7 @@ from drivers.formats.numbers import is_number
 from drivers.formats.sonar import SONAR_BANDS
 from drivers.formats.tables.axis import axis_numbers, is_ordered, on_one_scale, rising_order, to_nm
 from drivers.formats.tables.bands import numbered_series
-from drivers.formats.tables.block import read_block
+from drivers.formats.tables.block import read_block, without_percent_signs
 from drivers.formats.tables.scale import as_stated
 from drivers.formats.tables.table import Table
 from drivers.formats.units import Stated, signal_unit
@@ -41,6 +41,7 @@ def read_across(name: str, sheet: Sheet, layout: Across) -> Table:
     order = rising_order(layout.positions)
     columns = [layout.columns[i] for i in order]
     rows, mark = sheet.rows_from(layout.first_row), sheet.usual_mark
+    rows = without_percent_signs(rows) if layout.stated == "percent" else rows
     block = read_block(rows, layout.headings, columns, mark, spaced=sheet.separator == " ")
     names = distinct([plain_text(heading) for heading in layout.headings])
     fields = {

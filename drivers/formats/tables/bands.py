@@ -12,6 +12,7 @@ _NUMBERED = re.compile(
     r"'?(\D{0,30}?)(\d[\d.,'\s]{0,30}?(?:e[-+]\d+)?)[ _]?[(\[]?(?:nm|[uμ]m)?[)\]]?"
     r"(_(?:ref|refl|pcnt|abs))?"
 )
+_BAND_WORDS = re.compile(r"[xvrbwa]?|(?:band|wave|wl|wvl|nm|ref|abs|ch|spc|spec|nir|scan|lambda).*")
 _BLANKS = " \t\r\n\u200b\ufeff"
 
 
@@ -29,3 +30,9 @@ def numbered_series(headings: Sequence[str]) -> tuple[str, dict[int, str]]:
     # Beside its visible range, an OSSL export may hold a longer one in wavenumbers.
     words = max(series, key=lambda words: ("visnir" in words, len(series[words])), default="")
     return words, series[words]
+
+
+def are_sample_names(headings: Sequence[str]) -> bool:
+    """`KD1001, KD1002` are, whereas `X1001, X1002` and `band_1, band_2` are not."""
+    words, numbered = numbered_series(headings)
+    return len(numbered) == len(headings) > 1 and not _BAND_WORDS.fullmatch(words.strip("_ .-"))

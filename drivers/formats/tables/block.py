@@ -1,7 +1,7 @@
 """The numbers under a table's headings."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -77,6 +77,11 @@ def read_block(
             for row in sorted(left_out)
         ),
     )
+
+
+def without_percent_signs(rows: Iterable[Row]) -> Iterator[Row]:
+    """Where the headings say percent, a cell's own sign must not divide it a second time."""
+    return (Row(row.line, [cell.removesuffix("%") for cell in row.cells]) for row in rows)
 
 
 def _check_width(row: Row, needed: int, allowed: int) -> None:

@@ -11,7 +11,7 @@ from drivers.formats.cells import Row, Sheet, plain_text
 from drivers.formats.headings import distinct, has_role, is_axis, key
 from drivers.formats.names import spectrum_name, stem
 from drivers.formats.tables.axis import axis_numbers, rising_order, to_nm
-from drivers.formats.tables.block import Block, read_block
+from drivers.formats.tables.block import Block, read_block, without_percent_signs
 from drivers.formats.tables.down import Down
 from drivers.formats.tables.scale import as_stated
 from drivers.formats.tables.table import Table
@@ -39,11 +39,12 @@ def read_down(name: str, sheet: Sheet, layout: Down) -> list[Table]:
     titles = [" ".join(row.filled())[:300] for row in layout.above]
     if other := next(filter(_LIBRARY_LINE.match, titles), None):
         raise FileFormatError(f"it is not reflectance by wavelength: {other[:80]!r}.")
+    if any(re.search("wavenumber|cm-1", layout.headings[i], re.I) for i in layout.axes.values()):
+        raise FileFormatError("its first column is in wavenumbers. Convert them to nm.")
     columns, notes = _spectra(layout)
     stated = {column: _stated(layout, column, titles) for column in columns}
     rows = sheet.rows_from(layout.first_row)
-    if "percent" in stated.values():  # A cell's own % sign must not divide it a second time.
-        rows = (Row(row.line, [cell.removesuffix("%") for cell in row.cells]) for row in rows)
+    rows = without_percent_signs(rows) if "percent" in stated.values() else rows
     if len(set(layout.axes.values())) > 1 and sheet.separator != " ":  # Some grids end sooner.
         width = len(layout.headings)
         rows = (Row(row.line, row.cells + [""] * (width - len(row.cells))) for row in rows)

@@ -7,6 +7,7 @@ from drivers.formats.cells import Row, Sheet
 from drivers.formats.headings import has_role, is_axis, key, role_of
 from drivers.formats.numbers import is_number, to_number
 from drivers.formats.tables.axis import axis_numbers, is_ordered, to_nm
+from drivers.formats.tables.bands import are_sample_names
 
 _LEADING_COLUMNS = 10
 _FEWEST_UNNAMED_ROWS = 20
@@ -63,12 +64,14 @@ def _unnamed(sheet: Sheet, index: int, axis: int) -> Down | None:
     """No heading says `wavelength`, so the numbers must: numbered samples are no spectrum."""
     rows, first = sheet.head, sheet.head[index]
     width, last = len(first.filled()), rows[index - 1] if index else Row(0, [])
-    if first.filled()[0] != first.cell(axis) or width < 2 or is_number(last.cell(axis)):
+    if first.filled()[0] != first.cell(axis) or width < 2:
+        return None
+    if is_number(last.cell(axis)) and len(last.filled()) > 1:  # A lone number counts the rows.
         return None
     titles = rows[:index] if sheet.separator != " " else [last]
     full = [row for row in titles if len(row.cells) == len(first.cells) and row.cell(axis + 1)]
     names = next((row for row in full if key(row.cell(axis)) in _NAME_LABELS), None)
-    if names is None and len(full) > 2:
+    if names is None and (len(full) > 2 or are_sample_names(last.cells[axis + 1 :])):
         names = next((row for row in full if has_role(row.cell(axis), "id")), None)
     if names is None and last in full and role_of(last.cell(axis)):
         return None
@@ -90,7 +93,8 @@ def _is_long_axis(rows: list[Row], axis: int) -> bool:
 def _layout(rows: list[Row], index: int, headings: list[str], axis: int) -> Down | None:
     axes, data = {}, rows[index:]
     for column, heading in enumerate(map(str.strip, headings)):
-        if column == axis or (column < axis and (not heading or _COUNTER.fullmatch(key(heading)))):
+        describes = not heading or _COUNTER.fullmatch(key(heading)) or role_of(heading)
+        if column == axis or (column < axis and describes):
             continue
         if is_axis(heading) and _has_wavelengths(data, column):
             axis = column

@@ -9,9 +9,11 @@ from drivers.formats.headings import is_axis
 from drivers.formats.known import is_unread_format, unread_format
 from drivers.formats.numbers import is_number
 from drivers.formats.tables.across import MANY_BANDS, Across, across_at, read_across
+from drivers.formats.tables.bands import are_sample_names
 from drivers.formats.tables.columns import read_down
 from drivers.formats.tables.down import Down, down_at
 from drivers.formats.tables.envi import Partner, partner_names, plot_as_table, read_library
+from drivers.formats.tables.long import read_long
 from drivers.formats.tables.table import Table
 from drivers.formats.tables.usgs import read_usgs
 
@@ -36,6 +38,8 @@ def find_tables(name: str, data: bytes, only: str | None, partner: Partner | Non
         data = plot_as_table(data)
     elif TITLES["viewspec"].match(data[:512]):
         data = data.replace(b"\0", b"")  # It pads the operator's comment with them.
+    elif TITLES["ecostress"].match(data[:512]):
+        data = data.replace(b'"', b"'")  # Its descriptions are prose, with quotes left open.
 
     tables, others, errors = [], [], []
     for sheet in read_sheets(data, only):
@@ -62,7 +66,9 @@ def _tables(name: str, sheet: Sheet) -> list[Table]:
     layout = _layout(sheet)
     if isinstance(layout, Across):
         return [read_across(name, sheet, layout)]
-    return read_down(name, sheet, layout) if layout else []
+    if layout is None:
+        return []
+    return read_long(name, sheet, layout) or read_down(name, sheet, layout)
 
 
 def _layout(sheet: Sheet) -> Across | Down | None:
@@ -91,4 +97,5 @@ def _down_below(sheet: Sheet, index: int, across: Across | None) -> Down | None:
     if down is None or not any(down.headings):
         return None
     plainly_bands = across and len(across.columns) >= MANY_BANDS and down.first_row == index + 1
-    return None if plainly_bands and not any(map(is_axis, down.headings)) else down
+    named = any(map(is_axis, down.headings)) or are_sample_names(down.headings[1:])
+    return None if plainly_bands and not named else down

@@ -104,6 +104,12 @@ def test_the_certificates_number(title):
     assert sheet_of(f"Report Date: 1/2/26\n{title}\nSample,Cu %\nA1,1\n").certificate == "J77"
 
 
+def test_certificates_pasted_together_keep_their_numbers():
+    page = "XX2600000{0} - Finalized\n# of SAMPLES : 1\n,ICP\nSAMPLE,Cu\nDESCRIPTION,%\nA{0},1\n"
+    sheet = sheet_of(page.format(1) + page.format(2))
+    assert [each.best["Cu"].certificate for each in sheet.samples] == ["XX26000001", "XX26000002"]
+
+
 @pytest.mark.parametrize(
     ("heading", "method", "analyte"),
     [

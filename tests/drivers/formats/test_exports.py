@@ -45,6 +45,7 @@ def levels(text, **options):
         "nm,B1001,B1001 SD,B1002,B1002_sd\n" + down(0.2, 0.01, 0.3, 0.01),
         "ENVI ASCII Plot File [x]\nColumn 1: X Axis\nColumn 2: B1001~~2\nColumn 3: B1002~~3\n"
         + down(0.2, 0.3, separator="  "),
+        "sample,nm,%R\nB1001,400,20\nB1001,410,21\nB1002,410,31\nB1002,400,30\n",
         "B1001,Wavelength,B1002\n0.2,400,0.3\n0.2,410,0.3\n",
         "nm,B1001,nm,B1002\n400,0.2,500,0.3\n410,0.2,510,0.3\n420,0.2,,\n430,0.2\n",
         "B1001,,B1002,\nWavelength (nm),%R,Wavelength (nm),%R\n400,20,400,30\n410,20,410,30\n",
@@ -78,6 +79,11 @@ def test_each_spectrum_has_its_samples_id(text):
 def test_one_spectrum_is_named_after_its_file(text):
     assert levels(text) == {"pit": 0.04}
     assert not is_ignored("pit.txt", text.encode()[:512])
+
+
+def test_samples_names_are_not_taken_for_wavelengths():
+    assert levels("Sample,KD1001,KD1002,KD1003\n" + down(0.2, 0.3, 0.4))["KD1003"] == 0.4
+    assert levels("Sample,X1001,X1002,X1003\n" + down(0.2, 0.3, 0.4))["400"] == 0.2
 
 
 def test_repeats_share_a_name():
@@ -185,6 +191,7 @@ def test_either_file_opens_an_envi_library(header_name):
         ("lib.hdr", HEADER, None, r"lib\.sli is missing"),
         ("lib.hdr", HEADER, BODY[:-2], "truncated"),
         ("cube.hdr", b"ENVI\nbands = 200\n", None, "ENVI image"),
+        ("a.csv", b"Wavenumber,k\n4000,0.1\n4100,0.1\n", None, "in wavenumbers"),
         ("a.spc", b"\0K", None, "GRAMS SPC"),
         ("a.tsg", b"[description]", None, "Spectral Geologist"),
         ("a.txt", b"##TITLE=rock", None, "JCAMP-DX"),
