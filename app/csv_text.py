@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO
 
@@ -10,6 +11,9 @@ import orjson
 from numpy.typing import NDArray
 
 from drivers.scan import Floats
+
+# Some spreadsheets drop leading white space, and then run what follows.
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
 
 
 def write_spectra(
@@ -30,7 +34,7 @@ def csv_line(cells: Iterable[object]) -> bytes:
     """Text that a spreadsheet would run as a formula gets a ' in front."""
     line = io.StringIO()
     csv.writer(line).writerow(
-        [f"'{c}" if isinstance(c, str) and c.startswith(("=", "+", "-", "@")) else c for c in cells]
+        [f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in cells]
     )
     # Written with \r\n, which makes csv quote both; ended with \n, which shell tools expect.
     return line.getvalue()[:-2].encode() + b"\n"

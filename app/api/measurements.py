@@ -1,5 +1,6 @@
 """Routes that import, find, mend and export measurements."""
 
+import codecs
 import tempfile
 from functools import partial
 from typing import Annotated, BinaryIO, cast
@@ -48,6 +49,7 @@ class Paging(Filters):
 
 class Export(Filters):
     format: exports.Format = "csv"
+    excel: bool = Field(False, description="Begin CSV with the byte-order mark that Excel needs")
 
 
 @router.post("/imports", dependencies=[only_in_the_url(Import)])
@@ -111,19 +113,20 @@ def download_original(site: TheSite, id: str) -> Response:
 @router.get("/export", response_class=StreamingResponse)
 def export(site: TheSite, query: Annotated[Export, Query()]) -> StreamingResponse:
     """Results as `csv`, `xlsx` or `geojson`; or a table of all `spectra`, or of the assayed ones
-    for `training`."""
+    for `training`. The header `Orelight-Notes` says what was resampled or left out."""
+    name, media_type = _DOWNLOADS[query.format]
     # Written whole first, so that a failure is an error and not a short file.
     file = tempfile.TemporaryFile(dir=site.settings.folder())  # noqa: SIM115
     try:
-        exports.export(site, query, query.format, cast(BinaryIO, file))
+        file.write(codecs.BOM_UTF8 if query.excel and media_type == "text/csv" else b"")
+        notes = exports.export(site, query, query.format, cast(BinaryIO, file))
     except BaseException:
         file.close()
         raise
-    name, media_type = _DOWNLOADS[query.format]
     headers = {
         "Content-Disposition": f'attachment; filename="{name}"',
         "Content-Length": str(file.tell()),
-    }
+    } | ({"Orelight-Notes": " ".join(notes)} if notes else {})
     file.seek(0)
     chunks = iter(partial(file.read, limits.MB), b"")
     return StreamingResponse(chunks, 200, headers, media_type, BackgroundTask(file.close))

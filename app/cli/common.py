@@ -1,19 +1,26 @@
 """Options and output that several commands share."""
 
+import codecs
+import shutil
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, TypeVar, cast
 
 import typer
+
+from app.errors import ConflictError
 
 if TYPE_CHECKING:
     from app.domain.job import Job
     from app.site import Site
 
+T = TypeVar("T")
+
 CampaignOption = Annotated[str, typer.Option("--campaign", help="The campaign's name.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+OutOption = Annotated[Path | None, typer.Option("--out", help="Write the CSV to this file.")]
 InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 
 
@@ -30,6 +37,32 @@ def print_json(content: object) -> None:
 
     options = orjson.OPT_SERIALIZE_NUMPY | (orjson.OPT_INDENT_2 if sys.stdout.isatty() else 0)
     print(orjson.dumps(content, lambda value: value.model_dump(), options).decode())
+
+
+def print_result(
+    content: T, for_people: Callable[[T], object] | None = None, *, json: bool = False
+) -> None:
+    """JSON for a program or on request, and plain lines for a person at a terminal.
+
+    `for_people` picks what a person wants of it: a mapping, or a list of mappings for a table.
+    """
+    if json or not sys.stdout.isatty():
+        return print_json(content)
+    from pydantic_core import to_jsonable_python
+
+    from app.cli.for_people import describe
+
+    chosen = for_people(content) if for_people else content
+    plain = to_jsonable_python(chosen, fallback=lambda array: array.tolist())
+    return print(*describe(plain), sep="\n")
+
+
+def print_table(rows: Iterable[Iterable[object]], out: Path | None = None) -> None:
+    """As CSV, to `out` or else to standard output. The first row holds the headings."""
+    from app.csv_text import csv_line
+
+    with writing_csv(out) if out else nullcontext(sys.stdout.buffer) as file:
+        file.writelines(map(csv_line, rows))
 
 
 def given(**options: Any) -> dict[str, Any]:
@@ -62,9 +95,37 @@ def writing(path: Path) -> Iterator[BinaryIO]:
     try:
         with draft.open("wb") as file:
             yield file
-        draft.replace(path)
+        try:
+            draft.replace(path)
+        except PermissionError:  # Windows won't replace a file that is open.
+            raise ConflictError(
+                f"{path.name} is open in another program, such as Excel, or is read-only. "
+                "Close it, or choose another name.",
+                "file_in_use",
+            ) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_csv(path: Path, excel: bool | None = None) -> Iterator[BinaryIO]:
+    """Excel reads accents right only after a byte-order mark, which other programs stumble over.
+
+    So unless `excel` says, only a file that needs one gets it, and only for a person at a terminal.
+    """
+    import tempfile
+
+    with writing(path) as file:
+        if excel is not None or not sys.stdout.isatty() or not file.seekable():
+            file.write(codecs.BOM_UTF8 if excel else b"")
+            yield file
+            return
+        with tempfile.TemporaryFile() as text:
+            yield cast(BinaryIO, text)
+            text.seek(0)
+            file.write(b"" if all(line.isascii() for line in text) else codecs.BOM_UTF8)
+            text.seek(0)
+            shutil.copyfileobj(text, file)
 
 
 @contextmanager
@@ -82,7 +143,6 @@ def wait_for_job(site: "Site", job: "Job") -> "Job":
     """Work on a job, beside any other workers, until it ends."""
     import time
 
-    from app.errors import ConflictError
     from app.jobs import following
     from app.jobs.worker import Worker
 

@@ -117,7 +117,9 @@ def export(
         raise typer.BadParameter(f"--out must end in {' or '.join(forms)}")
     filters = checked(Filters, {"campaign": campaign})
     with the_site(create=False) as site, writing(out) as file:
-        exports.export(site, filters, forms[out.suffix.lower()], file)
+        notes = exports.export(site, filters, forms[out.suffix.lower()], file)
+    for note in notes:
+        print(note, file=sys.stderr)
     print(f"Wrote {out}")
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 
 import numpy as np
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -61,9 +61,12 @@ def test_a_series_that_cannot_be_one_samples_repeats_is_refused():
 
 
 @given(st.lists(st.text(st.characters(codec="utf-8", min_codepoint=1)), min_size=2))
+@example(["\t=1+2", "\r=1+2", "\n @A1", " plain"])
 def test_text_comes_back_from_csv_unchanged_but_for_the_guard(cells):
     (read,) = csv.reader(io.StringIO(csv_line(cells).decode(), newline=""))
-    assert read == [f"'{cell}" if cell and cell[0] in "=+-@" else cell for cell in cells]
+    for cell, written in zip(cells, read, strict=True):
+        could_run = cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(("\t", "\r"))
+        assert written == "'" * could_run + cell
 
 
 @given(

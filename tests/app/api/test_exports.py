@@ -2,8 +2,10 @@ import io
 import json
 import re
 import zipfile
+from codecs import BOM_UTF8
 
 import numpy as np
+import pytest
 
 from drivers.formats.cells import read_sheets
 from tests.app.api.user import (
@@ -14,12 +16,12 @@ from tests.app.api.user import (
     listed,
     ok,
     post,
-    refused,
     rock_file,
     rows_of,
     send_assays,
     send_files,
 )
+from tests.app.service import problem
 
 FORMULAS = ["=1+2", "+A1", "-3", "@SUM(A1)"]
 TEXTS = ["007", 'a,"b"', "Ñ 岩", "{=1+2}", "http://example.invalid", "<r><t>x</t></r>"]
@@ -58,7 +60,7 @@ def test_text_stays_text_and_numbers_are_not_rounded(api, ore):
 def test_an_empty_campaign_exports_empty_files(sqlite_api):
     assert export(sqlite_api, "default").startswith(b"sample_id,status,copper_pct,")
     assert json.loads(export(sqlite_api, "default", "geojson"))["features"] == []
-    assert "no spectra" in refused(sqlite_api.get("/api/v1/export?format=spectra"), 409)
+    problem(sqlite_api.get("/api/v1/export?format=spectra"), 409, "nothing_to_export")
 
 
 def test_exported_spectra_import_again_unchanged(api, ore):
@@ -66,26 +68,48 @@ def test_exported_spectra_import_again_unchanged(api, ore):
     gappy = np.where(np.abs(grid - 1870) < 20, np.nan, rows[1])
     ok(post(api, "default", "=A", rows[0], grid), 201)
     ok(post(api, "default", "007", gappy, grid), 201)
-    send_files(api, {"stale.sig": rock_file(at_s=700)})
     create(api, "copy")
     assert send_files(api, {"s.csv": export(api, "default", "spectra")}, "copy")["imported"] == 2
-    for original, copy in zip(listed(api)[:2], listed(api, "copy"), strict=True):
+    for original, copy in zip(listed(api), listed(api, "copy"), strict=True):
         assert copy["sample_id"] == original["sample_id"]
         assert detail(api, copy)["spectrum"] == detail(api, original)["spectrum"]
 
 
-def test_no_band_is_made_up_to_put_spectra_on_one_grid(sqlite_api, ore):
-    grid, row = ore[0], ore[1][0]
-    one_nm = np.arange(350.0, 2501.0)
-    for id_, own in {
+def test_every_listed_spectrum_is_exported_whole_and_no_band_is_made_up(sqlite_api, ore):
+    api, grid, row = sqlite_api, ore[0][50:], ore[1][0][50:]
+    grids = {
         "first": grid,
         "second": grid,
-        "finer": one_nm,
+        "wider": np.arange(350.0, 2501.0),
         "short": grid[:500],
         "holed": grid[(grid < 700) | (grid > 900)],
-    }.items():
-        ok(post(sqlite_api, "demo", id_, row), 201)
-        ok(post(sqlite_api, "default", id_, np.interp(own, grid, row), own), 201)
-    rows = rows_of(export(sqlite_api, "default", "spectra"))
-    assert [each["id"] for each in rows] == ["first", "second", "finer"]
-    assert rows_of(export(sqlite_api, "demo", "spectra"))[0]["id"] == "SIM-first"
+    }
+    for id_, own in grids.items():
+        ok(post(api, "default", id_, np.interp(own, grid, row), own, hole="H", from_m=2), 201)
+    send_files(api, {"stale.sig": rock_file(at_s=700)})
+    ok(send_assays(api, "default", assay_sheet(["first", "short", "stale"], [1, 2, 3])))
+
+    reply = api.get("/api/v1/export?format=spectra")
+    rows = {each["id"]: each for each in rows_of(reply.content)}
+    assert list(rows) == [*grids, "stale"]
+    for id_, own in grids.items():
+        filled = np.array([float(nm) for nm, cell in rows[id_].items() if nm[0].isdigit() and cell])
+        assert (filled[0], filled[-1]) == pytest.approx((own[0], own[-1]), abs=3)
+        assert rows[id_]["resampled"] == "True" or np.array_equal(filled, own)
+        assert ((filled > 705) & (filled < 895)).any() == (id_ != "holed")
+        assert (rows[id_]["hole"], rows[id_]["from_m"]) == ("H", "2.0")
+    stale = rows["stale"]
+    assert (stale["scan_fault"], stale["lab_copper_pct"]) == ("stale_reference", "")
+    assert stale["instrument"] and "given no assay: 1." in reply.headers["Orelight-Notes"]
+
+    reply = api.get("/api/v1/export?format=training")
+    assert [each["id"] for each in rows_of(reply.content)] == ["first"]
+    assert "range: 2." in reply.headers["Orelight-Notes"]
+
+
+def test_simulated_spectra_are_marked_and_only_excel_gets_a_byte_order_mark(sqlite_api, ore):
+    ok(post(sqlite_api, "demo", "Ñandú", ore[1][0]), 201)
+    assert rows_of(export(sqlite_api, "demo", "spectra"))[0]["id"] == "SIM-Ñandú"
+    for form, mark in {"csv": BOM_UTF8, "spectra": BOM_UTF8, "geojson": b""}.items():
+        plain = export(sqlite_api, "demo", form)
+        assert plain[:1].isascii() and export(sqlite_api, "demo", form, excel=True) == mark + plain
