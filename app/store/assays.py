@@ -1,11 +1,13 @@
 """Laboratory results. A sample has at most one present grade for each analyte."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from sqlalchemy import Connection, and_, insert, literal_column, select, update
+from sqlalchemy import Connection, and_, func, insert, literal_column, select, update
 
-from app.domain.assay import Assay
+from app.domain.assay import Assay, AssayRecord, Unit
 from app.domain.stamps import new_id, now
+from app.domain.target import COPPER
+from app.errors import NotFoundError
 from app.store.bulk import among, insert_tuples
 from app.store.tables import analytes, assays
 
@@ -18,6 +20,45 @@ def grades(connection: Connection, campaign_id: str, analyte: str) -> dict[str, 
     query = select(a.sample_key, a.value_pct, a.qualifier)
     query = query.where(a.campaign_id == campaign_id, a.analyte == analyte, IS_GRADE)
     return {key: Assay(*rest) for key, *rest in connection.execute(query)}
+
+
+def analytes_of(connection: Connection, campaign_id: str) -> dict[str, int]:
+    """The number of samples that have a grade, for each analyte that has any. Copper is first."""
+    query = select(a.analyte, func.count()).where(a.campaign_id == campaign_id, IS_GRADE)
+    counts = connection.execute(query.group_by(a.analyte)).all()
+    return dict(sorted(counts, key=lambda row: (row[0] != COPPER, row[0])))
+
+
+def units(connection: Connection) -> dict[str, Unit]:
+    """The unit that each analyte is shown in. All are stored in percent."""
+    return dict(connection.execute(select(analytes.c.symbol, analytes.c.unit)).all())
+
+
+def name_analytes(connection: Connection, shown_in: Mapping[str, Unit]) -> None:
+    """An analyte keeps the unit that it first came in."""
+    insert_tuples(connection, analytes, sorted(shown_in.items()), or_skip=True)
+
+
+def add(connection: Connection, records: Sequence[AssayRecord]) -> None:
+    """Their analytes must have been named, and any grade that they replace must have ended."""
+    insert_tuples(connection, assays, records)
+
+
+def end(connection: Connection, ids: Iterable[str], at: str) -> None:
+    connection.execute(update(assays).where(among(a.id, ids)).values(ended_at=at))
+
+
+def get(connection: Connection, assay_id: str) -> AssayRecord:
+    row = connection.execute(select(assays).where(a.id == assay_id)).first()
+    if row is None:
+        raise NotFoundError(f"There is no assay with the id {assay_id!r}.", "no_such_assay")
+    return AssayRecord(*row)
+
+
+def of_samples(connection: Connection, sample_keys: Iterable[str]) -> list[AssayRecord]:
+    """Of every role, oldest first, with those that have ended."""
+    rows = connection.execute(select(assays).where(among(a.sample_key, sample_keys)))
+    return sorted(map(AssayRecord._make, rows), key=lambda each: (each.created_at, each.id))
 
 
 def put_grades(
