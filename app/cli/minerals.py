@@ -1,16 +1,17 @@
 """Naming the minerals in files, with no database."""
 
 import sys
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from app.cli.common import writing
+from app.cli.common import given, writing
 from app.errors import REFUSALS, InvalidError
 
 if TYPE_CHECKING:
@@ -23,6 +24,11 @@ commands = typer.Typer()
 def minerals(
     paths: Annotated[list[Path], typer.Argument(help="Instrument files, tables or folders.")],
     out: Annotated[Path | None, typer.Option(help="Write the CSV here.")] = None,
+    scale: Annotated[
+        Literal["reflectance", "percent", "ten_thousandths"] | None,
+        typer.Option(help="If a table doesn't show it."),
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(help="One sheet of a workbook.")] = None,
 ) -> None:
     """Print the minerals in each spectrum as CSV.
 
@@ -32,7 +38,7 @@ def minerals(
     from models.minerals.identify import COLUMNS
 
     failures: list[str] = []
-    rows = _rows_at(paths, out, failures)
+    rows = _rows_at(paths, out, given(scale=scale, sheet=sheet), failures)
     if first := next(rows, None):
         with writing(out) if out else nullcontext(sys.stdout.buffer) as file:
             file.writelines(map(csv_line, chain([("id", *COLUMNS, "file"), first], rows)))
@@ -43,18 +49,27 @@ def minerals(
 
 
 def _rows_at(
-    paths: list[Path], out: Path | None, failures: list[str]
+    paths: list[Path], out: Path | None, options: dict[str, Any], failures: list[str]
 ) -> Iterator[tuple[object, ...]]:
     from app.ingest.grouping import Grouping, files_at, grouped
+    from drivers.formats.reading import is_partner
 
     for path in paths:
-        for id_, [file], _ in grouped(files_at([path]), Grouping()):
-            if out and Path(file.name).resolve() == out.resolve():
+        groups = grouped(files_at([path]), Grouping())
+        beside = defaultdict(set)
+        for group in groups:
+            at = Path(group.files[0].name)
+            beside[at.parent].add(at.name)
+        for group in groups:
+            at = Path((file := group.files[0]).name)
+            if is_partner(at.name, beside[at.parent]):
+                continue
+            if out and at.resolve() == out.resolve():
                 if path.is_dir() and _holds_answers(file):
                     continue
                 raise InvalidError(f"--out would replace {file.name}. Choose another name.")
             try:
-                yield from _rows_of(id_, file)
+                yield from _rows_of(group.sample_id, file, options)
             except (*REFUSALS, OSError) as error:
                 text = getattr(error, "strerror", None) or str(error)
                 failures.append(text if file.name in text else f"{file.name}: {text}")
@@ -65,24 +80,36 @@ def _holds_answers(file: "SourceFile") -> bool:
     return file.read().startswith(b"id,status,group_1,")
 
 
-def _rows_of(id_: str, file: "SourceFile") -> list[tuple[object, ...]]:
+def _rows_of(id_: str, file: "SourceFile", options: dict[str, Any]) -> Iterator[tuple[object, ...]]:
     from app.domain.sample import SIMULATED_PREFIX
-    from drivers.formats.reading import read_file
+    from drivers.formats.reading import read_spectra
     from drivers.reflectance.splice import splice
     from drivers.scan import Scan
     from models.minerals.identify import COLUMNS, identify
 
-    found = read_file(file.name, file.read())
+    def partner(name: str) -> bytes | None:
+        path = Path(file.name).with_name(name)
+        return path.read_bytes() if path.is_file() else None
+
+    def tell(notes: Iterable[str], simulated: bool) -> None:
+        for note in (*notes, *["This is simulated data."] * simulated):
+            print(f"{file.name}: {note}", file=sys.stderr)
+
+    found, cells = (
+        read_spectra(file.name, file.read(), partner=partner, **options),
+        attrgetter(*COLUMNS),
+    )
     if isinstance(found, Scan):
         spliced = splice(found)
-        ids: tuple[str, ...] = (id_,)
-        answers, simulated = identify(spliced.wavelengths_nm, spliced.reflectance), found.simulated
-    elif found.wavelengths_nm is None:
-        raise InvalidError("its bands are numbered. Naming minerals needs wavelengths as headings.")
-    else:
-        ids, answers = found.ids, identify(found.wavelengths_nm, found.values)
-        simulated = any(each.startswith(SIMULATED_PREFIX) for each in ids)
-    for note in (*found.notes, *["This is simulated data."] * simulated):
-        print(f"{file.name}: {note}", file=sys.stderr)
-    cells = attrgetter(*COLUMNS)
-    return [(name, *cells(answer), file.name) for name, answer in zip(ids, answers, strict=True)]
+        tell(found.notes, found.simulated)
+        yield id_, *cells(*identify(spliced.wavelengths_nm, spliced.reflectance)), file.name
+        return
+    for table in found:
+        if table.wavelengths_nm is None:
+            raise InvalidError("its bands are numbered. Naming minerals needs wavelengths.")
+        if table.scale != "reflectance":
+            raise InvalidError(f"it holds {table.scale}. Naming minerals needs reflectance.")
+        simulated = any(each.startswith(SIMULATED_PREFIX) for each in table.ids)
+        tell((*table.notes, *table.left_out), simulated)
+        answers = identify(table.wavelengths_nm, table.values)
+        yield from ((n, *cells(a), file.name) for n, a in zip(table.ids, answers, strict=True))

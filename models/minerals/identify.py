@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from math import isnan
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from models.minerals.unmixing import INFRARED, unmix
 METHOD = 1
 """Raise it with any change that alters an answer, so that stored scans are worked through again."""
 STATUSES = ("ok", "featureless", "not_rock", "unidentified")
-IRON_OXIDES = ("goethite", "hematite")
+IronOxide = Literal["goethite", "hematite"]
+IRON_OXIDES = get_args(IronOxide)
 _ROWS_AT_ONCE = 128  # Few enough for the processor's cache.
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from models.errors import SpectrumError
 from models.minerals.noise import prepare
 from models.minerals.resampling import BANDS_NM, STEP_NM, span
 
-GROUPS = (
+Group = Literal[
     "kaolin",
     "white_mica",
     "smectite",
@@ -27,11 +28,18 @@ GROUPS = (
     "other_aloh",
     "other_mgoh",
     "copper",
-)
+]
+ReferenceGroup = Literal[Group, "not_rock", "other"]
+GROUPS: tuple[str, ...] = get_args(Group)
+REFERENCE_GROUPS: tuple[str, ...] = get_args(ReferenceGroup)
+GROUP_WORDS = {group: group.replace("_", " ").capitalize() for group in GROUPS} | {
+    "other_aloh": "Other Al-OH",
+    "other_mgoh": "Other Mg-OH",
+    "copper": "Copper mineral",
+}
 NOT_ROCK = "not_rock"
 OTHER = "other"
 """A mineral outside the groups. A spectrum that it explains best is unidentified."""
-REFERENCE_GROUPS = (*GROUPS, NOT_ROCK, OTHER)
 SHIPPED_PATH = Path(__file__).with_name("usgs.npz")
 NEEDED_NM = (2100, 2360)
 """Where the groups differ. A spectrum with a gap here is not named, and can't be a reference."""

@@ -1,0 +1,1 @@
+"""What the geologist takes home: minerals, holes, intervals and composites."""
