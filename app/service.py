@@ -20,12 +20,14 @@ from app.api import (
     instrument,
     measurements,
     metrics,
+    minerals,
     problems,
     signals,
 )
 from app.api.access import Access
 from app.api.batching import Batcher
 from app.api.gate import Gate
+from app.geology.minerals import keeping_up
 from app.ingest import posts
 from app.jobs.worker import Worker
 from app.keys import Keys
@@ -64,7 +66,7 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with attended.attended(), worker.working():
+        with attended.attended(), worker.working(), keeping_up(site):
             yield
 
     app = _Service(
@@ -86,6 +88,7 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
     for door in (
         signals,
         measurements,
+        minerals,
         instrument,
         campaigns,
         admin_campaigns,

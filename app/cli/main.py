@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from app.cli import calibration, field, files, minerals, offline, service
+from app.cli import calibration, field, files, mineral_library, minerals, offline, service
 from app.errors import REFUSALS
 
 cli = typer.Typer(
@@ -16,7 +16,7 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (service, field, files, calibration, offline, minerals):
+for group in (service, field, files, calibration, offline, minerals, mineral_library):
     cli.add_typer(group.commands)
 
 

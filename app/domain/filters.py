@@ -10,6 +10,8 @@ from app.domain.result import Status
 from app.domain.sample import Purpose
 from app.domain.target import Kind
 from app.domain.values import Day, Name, Value
+from models.minerals.identify import IronOxide
+from models.minerals.library import Group
 
 
 class Filters(Value):
@@ -21,6 +23,13 @@ class Filters(Value):
     sample_id: Name | None = Field(None, description="The whole id, in any letter case")
     hole: Name | None = Field(None, description="The whole name, in any letter case")
     search: Name | None = Field(None, description="Part of an id, a hole or the notes")
+    mineral_group: Group | None = Field(None, description="Of the first or the second mineral")
+    mineral: Name | None = Field(None, description="The first or the second, in any letter case")
+    iron_oxide: IronOxide | None = None
     since: Day | None = Field(None, description="First day stored, as YYYY-MM-DD in UTC")
     until: Day | None = Field(None, description="Last day stored")
     voided: bool = Field(False, description="The voided measurements in place of the others")
+
+    @property
+    def by_minerals(self) -> bool:
+        return bool(self.mineral_group or self.mineral or self.iron_oxide)

@@ -11,6 +11,7 @@ from app.domain.result import Estimate, Grade, Label, Status
 from app.domain.sample import Purpose
 from app.domain.target import Kind
 from drivers.scan import Floats
+from models.minerals.identify import Identification
 
 Float32s = NDArray[np.float32]
 Source = Literal["api", "file", "table", "folder", "serial"]
@@ -77,3 +78,5 @@ class Measurement:
     """Another sample has this id, with another hole, depth or purpose. One needs correcting."""
     revision: int
     void_reason: str | None
+    minerals: Identification | None
+    """`null` for sonar, and in the reply to a POST, which doesn't wait for them."""

@@ -13,6 +13,7 @@ from app.domain.spelling import fold
 from app.domain.stamps import new_id, now
 from app.domain.target import SONAR, Kind
 from app.errors import ConflictError
+from app.geology import minerals
 from app.ingest.placing import place
 from app.site import Site
 from app.store import instruments, measurements, references, scans, signals
@@ -88,6 +89,8 @@ def store(
     signals.add(connection, revisions, [each.signal for each in new])
     grading.show(connection, revisions, graded)
     _keep_originals(connection, new)
+    unhurried = (each for each in new if each.kind == "spectrum" and each.source != "api")
+    minerals.keep(connection, campaign, {(each.id, 1): each.signal for each in unhurried})
 
 
 def is_simulated(site: Site, campaign: Campaign, kind: Kind, sample_id: str) -> bool:

@@ -14,6 +14,7 @@ from app.domain.job import Job, JobRequest
 from app.domain.measurement import Signal
 from app.domain.recipe import Recipe, recipe_id
 from app.domain.values import Value
+from app.geology import minerals
 from app.ingest.averaging import average
 from app.jobs import queue
 from app.jobs.queue import Commit, OvertakenError, Task
@@ -135,3 +136,4 @@ def _revise(change: Change, campaign: Campaign, rebuilt: dict[Revision, Signal])
     measurements.set_revisions(connection, revisions)
     results.hide(connection, (id_ for id_, _ in revisions))
     grading.show(connection, revisions, graded)
+    minerals.keep(connection, campaign, dict(zip(revisions, new, strict=True)))

@@ -5,6 +5,7 @@ from typing import Any
 
 from app.calibration import rescoring, training
 from app.domain.job import JobRequest
+from app.geology import renaming
 from app.ingest import reprocessing
 from app.jobs.queue import Task
 
@@ -12,6 +13,7 @@ _RUNNERS: dict[type[JobRequest], Callable[[Task[Any]], None]] = {
     rescoring.RescoreJob: rescoring.run,
     training.Calibrate: training.run,
     reprocessing.ReprocessJob: reprocessing.run,
+    renaming.MineralsJob: renaming.run,
 }
 
 KINDS = {request.kind: (request, run) for request, run in _RUNNERS.items()}

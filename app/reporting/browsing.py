@@ -13,6 +13,7 @@ from app.domain.measurement import Measurement, Signal
 from app.domain.recipe import Recipe
 from app.domain.result import Estimate, Grade, Label
 from app.domain.target import MAIN_TARGET
+from app.geology import minerals
 from app.ingest.drift import drifts_pct
 from app.site import Site
 from app.store import (
@@ -82,9 +83,11 @@ class Detail(Measurement):
 
 
 def page(site: Site, filters: Filters, limit: int, before: str | None = None) -> Page:
+    minerals.before_filtering(site, filters)
     with site.read() as connection:
         campaign = campaigns.get(connection, filters.campaign)
         found = search.newest(connection, campaign, filters, limit + 1, before)
+        found = list(minerals.completed(connection, campaign, found))
         more = len(found) > limit
         total = filtering.count(connection, campaign, filters) if more or before else len(found)
     return Page(found[:limit], total, found[limit - 1].id if more else None)
@@ -99,6 +102,7 @@ def detail(site: Site, measurement_id: str) -> Detail:
     with site.read() as connection:
         found = search.get(connection, measurement_id)
         campaign = campaigns.get(connection, found.campaign)
+        [found] = minerals.completed(connection, campaign, [found])
         signal = signals.get(connection, [found.id])[found.id]
         stored = scans.of(connection, [found.id])
         under = references.get(connection, (scan.reference_id for scan in stored))

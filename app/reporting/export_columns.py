@@ -1,11 +1,13 @@
 """The columns of an export of results. New ones go last, so that the others keep their places."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from app.domain.campaign import Campaign
 from app.domain.measurement import Measurement
+from app.geology import minerals
 from app.runs import in_runs
 from app.store.database import Connection
 
@@ -32,6 +34,7 @@ def results_table(
 ) -> tuple[list[str], Iterator[Row]]:
     """The headings, and a row for each measurement."""
     parts = [Columns(_FIELDS, lambda run: map(_fields, run))]
+    parts.append(Columns(minerals.HEADINGS, partial(minerals.cells_of, connection, campaign)))
     rows = (
         list(chain(*cells))
         for run in in_runs(measurements, 2000)

@@ -8,6 +8,7 @@ import orjson
 from app.csv_text import csv_line
 from app.domain.filters import Filters
 from app.errors import TooLargeError
+from app.geology import minerals
 from app.reporting import export_spectra
 from app.reporting.export_columns import Row, results_table
 from app.site import Site
@@ -21,6 +22,7 @@ _XLSX_ROWS = 1_048_575
 def export(site: Site, filters: Filters, form: Format, out: BinaryIO) -> list[str]:
     """Returns a sentence for each thing that the user should know about the file."""
     campaign = site.campaign(filters.campaign)
+    minerals.before_filtering(site, filters)
     with site.database.snapshot() as connection:
         if form == "spectra":
             return export_spectra.as_listed(connection, campaign, filters, out)

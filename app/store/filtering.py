@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, case, func, literal_column, or
 from app.domain.campaign import Campaign
 from app.domain.filters import Filters
 from app.domain.spelling import fold
-from app.store import decisions
+from app.store import decisions, minerals
 from app.store.decisions import ASSAYED, ON_SHOW
 from app.store.tables import assays, holes, measurements, results, samples
 
@@ -50,6 +50,8 @@ def matching(campaign: Campaign, filters: Filters) -> list[ColumnElement[bool]]:
         found.append(m.created_at >= filters.since)
     if filters.until:
         found.append(m.created_at < filters.until + "U")  # Every time of day starts with "T".
+    if filters.by_minerals:
+        found.append(minerals.matching(filters))
     shown = select(1).select_from(results).where(ON_SHOW).correlate(measurements)
     if filters.status:
         found.append(shown.where(results.c.status == filters.status).exists())

@@ -19,12 +19,13 @@ from app.errors import NotFoundError
 from app.store import campaigns as campaign_store
 from app.store import filtering
 from app.store import measurements as measurement_store
+from app.store import minerals as mineral_store
 from app.store import results as result_store
 from app.store.bulk import among, listed
 from app.store.decisions import ASSAYED, ON_SHOW
 from app.store.filtering import IS_CHECK, matching
 from app.store.samples import is_live
-from app.store.tables import assays, campaigns, measurements, results, samples
+from app.store.tables import assays, campaigns, measurements, minerals, results, samples
 
 m, s = measurements.c, samples.c
 _other = samples.alias("namesake")
@@ -44,9 +45,11 @@ _FIELDS = {
     .where(_other.c.campaign_id == s.campaign_id, _other.c.folded == s.folded)
     .where(_other.c.name == s.name, _other.c.id != s.id, is_live(_other)),
 }
+_RESULT_AT = len(_FIELDS) + len(mineral_store.FIELDS)
 _BY_IDS = (
-    select(*_FIELDS.values(), result_store.MODEL_NAME, *result_store.OUTCOME)
+    select(*_FIELDS.values(), *mineral_store.FIELDS, result_store.MODEL_NAME, *result_store.OUTCOME)
     .select_from(measurements.join(samples).join(results, ON_SHOW).outerjoin(assays, ASSAYED))
+    .outerjoin(minerals, mineral_store.NAMED)
     .where(among(m.id, bindparam("ids")))
 )
 
@@ -153,7 +156,8 @@ def _measurement(
     campaign: Campaign, row: Sequence[Any], analytes: dict[str, Estimate]
 ) -> Measurement:
     own = dict(zip(_FIELDS, row, strict=False))
-    model_name, *outcome = row[len(_FIELDS) :]
+    own["minerals"] = mineral_store.of_row(row[len(_FIELDS) : _RESULT_AT])
+    model_name, *outcome = row[_RESULT_AT:]
     told = _told(campaign, own, Outcome(*outcome), model_name)
     return Measurement(campaign=campaign.name, analytes=analytes, **told, **own)
 

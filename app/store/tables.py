@@ -127,7 +127,22 @@ holes = Table(
     Column("z", Double),
     Column("depth_m", Double),
     Column("surveys", JSON(none_as_null=True)),  # Rows of depth, azimuth and dip.
+    Column("crs", Text),  # Such as EPSG:32719, or none for a local grid.
     Index("holes_by_name", "campaign_id", "folded"),
+)
+
+# Each hole as short straight pieces, derived from its collar and surveys, so that a query can find
+# what lies at an elevation. A piece has its start, and its step for each metre of depth.
+hole_paths = Table(
+    "hole_paths",
+    metadata,
+    _campaign_id(primary_key=True),
+    Column("hole", Key, primary_key=True),
+    Column("from_m", Double, primary_key=True),
+    *(Column(name, Double, nullable=False) for name in ("to_m", "x", "y", "z")),
+    *(Column(name, Double, nullable=False) for name in ("east", "north", "up")),
+    ForeignKeyConstraint(["campaign_id", "hole"], ["holes.campaign_id", "holes.name"]),
+    sqlite_with_rowid=False,
 )
 
 # `name` is what users call the sample id. Two samples share one when their scans disagree.
@@ -155,7 +170,8 @@ samples = Table(
     Column("folded_details", Text),
     ForeignKeyConstraint(["campaign_id", "hole"], ["holes.campaign_id", "holes.name"]),
     Index("samples_by_name", "campaign_id", "folded"),
-    _partial("samples_by_hole", "hole IS NOT NULL", "campaign_id", "hole", "from_m"),
+    _partial("samples_by_hole", "hole IS NOT NULL", "campaign_id", "hole", "from_m", "to_m"),
+    _partial("samples_by_elevation", "z IS NOT NULL", "campaign_id", "z"),
 )
 
 # Measurements

@@ -12,6 +12,7 @@ from app.calibration.quality import NEWEST_ASSAYS, NEWEST_CHECKS
 from app.reporting.chart import svg
 from app.reporting.validation_plot import plot_svg
 from app.web import charts
+from models.minerals.library import GROUP_WORDS
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -49,6 +50,7 @@ def _environment() -> "Environment":
         "limits": limits,
         "charts": charts,
         "svg": svg,
+        "mineral_groups": GROUP_WORDS,
         "plot_svg": plot_svg,
         "newest": {"assays": NEWEST_ASSAYS, "checks": NEWEST_CHECKS},
     }

@@ -86,11 +86,12 @@ def change(env, table, *conditions, **values):
 
 
 def everything(env):
-    """Every row of every table."""
+    """Every row of every table but `minerals`, which a server fills in when it is idle."""
     with database(env) as opened, opened.snapshot() as connection:
         return {
             table.name: connection.execute(select(table).order_by(*table.primary_key)).all()
             for table in metadata.sorted_tables
+            if table.name != "minerals"
         }
 
 

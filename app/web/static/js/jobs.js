@@ -5,7 +5,7 @@ import { onPress, say } from "./forms.js";
 import { counted, sentence, when } from "./words.js";
 
 const SHOWN = 4;
-const NAMES = { rescore: "Re-score", reprocess: "Reprocessing" };
+const NAMES = { rescore: "Re-score", reprocess: "Reprocessing", minerals: "Naming the minerals" };
 const TONES = { done: ".ore", failed: ".refused" };
 const section = $("#jobs");
 let rows = new Map();

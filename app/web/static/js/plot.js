@@ -37,12 +37,12 @@ function axis(label, size) {
 }
 
 /** Returns a function that draws curves: {wavelengths_nm, values}, with any label, colour and width. */
-export function plotIn(box, quantity = "Reflectance") {
+export function plotIn(box, usualQuantity = "Reflectance") {
   let chart;
   const size = () => ({ width: box.clientWidth, height: Number(getComputedStyle(box).getPropertyValue("--height")) });
   new ResizeObserver(() => requestAnimationFrame(() => chart?.setSize(size()))).observe(box);
 
-  return (curves) => {
+  return (curves, { quantity = usualQuantity, range } = {}) => {
     chart?.destroy();
     chart = null;
     put(box);
@@ -52,7 +52,7 @@ export function plotIn(box, quantity = "Reflectance") {
     const lines = curves.map(({ colour = COLOURS[0], width = 2 }) => ({ stroke: colour, width, points: { show: false } }));
     const options = {
       ...size(),
-      scales: { x: { time: false }, y: { range: valueRange(curves) } },
+      scales: { x: { time: false }, y: { range: range ?? valueRange(curves) } },
       axes: [axis(inNm ? "Wavelength (nm)" : "Band", 32), axis(quantity, 48)],
       series: [{}, ...lines],
       legend: { show: false },

@@ -1,6 +1,7 @@
 // The large answer. It always names the sample that it is about.
 import { pageAddress } from "./api.js";
 import { el } from "./dom.js";
+import { mineralLines } from "./minerals.js";
 import { assay, chanceOfMetal, grade, interval, isOutdated, sentence, simulatedTag, when, wordsFor } from "./words.js";
 
 export function panel(tone, sample, word, ...rest) {
@@ -17,6 +18,7 @@ export function verdict(measurement, cutoffPct) {
     shown.append(advice(el("b", "Id used twice: "), "another sample has it, with another hole, depth or purpose. Correct one of them."));
   }
   if (isOutdated(measurement)) shown.append(advice(el("b", "Not by the active model: "), "re-score to bring it up to date."));
+  shown.append(...mineralLines(measurement));
   if (model) shown.append(el("p.model", `Model: ${model_name}`));
   return shown;
 }

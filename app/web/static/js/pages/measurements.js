@@ -2,13 +2,14 @@ import { address, campaign, get, request } from "../api.js";
 import { GRADE, LAB, PLACE, RESULT, STORED, sampleCell } from "../columns.js";
 import { $, el, put, setText, table } from "../dom.js";
 import { attempt, debounced, fill, values } from "../forms.js";
+import { MINERALS } from "../minerals.js";
 import { COLOURS, plotIn } from "../plot.js";
 import { counted } from "../words.js";
 
 const form = $("#filters");
 const draw = plotIn($("#plot"));
 const overlaid = new Map();
-const COLUMNS = [{ title: "Sample", cell: (each) => sampleCell(each, tickBox(each)) }, RESULT, GRADE, LAB, PLACE, STORED];
+const COLUMNS = [{ title: "Sample", cell: (each) => sampleCell(each, tickBox(each)) }, RESULT, GRADE, LAB, MINERALS, PLACE, STORED];
 let next = null;
 let searches = 0;
 
