@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from models.arrays import Floats, Mask
-from models.model import PERCENT_MEDIAN
+from models.reasons import PERCENT_MEDIAN
 
 BLANK_SHARE = 0.2  # of the rows
 MAX_ROWS = 400  # enough to judge noise

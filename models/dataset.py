@@ -12,8 +12,9 @@ from models.arrays import Floats, Indices, Mask
 from models.bands import signal_kind, usable_bands
 from models.chebyshev import MAX_LABELS
 from models.errors import TrainingError
-from models.grid import MAX_BANDS, grid_fault
-from models.model import PERCENT_MEDIAN, SONAR_BANDS, are_rock_and_metal, band_name
+from models.grid import MAX_BANDS, band_name, grid_fault
+from models.model import SONAR_BANDS, are_rock_and_metal
+from models.reasons import PERCENT_MEDIAN
 
 MIN_SAMPLES = 12
 MIN_SAMPLES_A_LABEL = 5

@@ -60,6 +60,20 @@ def grid_fault(wavelengths_nm: Floats) -> str | None:
     return None
 
 
+def check_lengths(wavelengths_nm: Floats, count: int) -> None:
+    if np.shape(wavelengths_nm) != (count,):
+        raise SpectrumError(
+            f"there are {np.size(wavelengths_nm)} wavelengths but {count} values a row; "
+            "the lengths must match"
+        )
+    if not 0 < count <= MAX_BANDS:
+        raise SpectrumError(f"a spectrum has 1 to {MAX_BANDS:,} bands, not {count:,}")
+
+
+def band_name(wavelengths_nm: Floats | None, band: int) -> str:
+    return f"input {band + 1}" if wavelengths_nm is None else f"{wavelengths_nm[band]:g} nm"
+
+
 def grid_key(wavelengths_nm: Floats) -> str:
     """The same for a grid however its headings were rounded."""
     return f"{len(wavelengths_nm)} bands, {wavelengths_nm[0]:.0f} to {wavelengths_nm[-1]:.0f} nm"

@@ -13,6 +13,7 @@ from models.repeats import blocks, come_in_runs, repeat_names
 
 MIN_GROUPS = 5
 FOLDS = 5
+MIN_FOR_RUNS = 20  # groups; fewer are about as large as blocks already
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,12 @@ def group_rows(
                 f"Validation by hole takes {MIN_GROUPS} separate holes, and there are "
                 f"{min(known, _count(by_hole))}. Expect larger errors in a new hole."
             )
-    if labelled and by == "sample" and come_in_runs(rows, target, numbers):
+    if (
+        labelled
+        and by != "hole"
+        and _count(numbers) >= MIN_FOR_RUNS
+        and come_in_runs(rows, target, numbers)
+    ):
         block = blocks(target, numbers, FOLDS)
         notes.append("Neighbouring rows are alike, so validation held out whole runs of them.")
         return Grouping("block", numbers, samples, [block == n for n in set(block)], tuple(notes))

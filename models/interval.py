@@ -8,6 +8,7 @@ from models.arrays import Floats, Indices, require
 from models.folds import effective_samples
 
 COVERAGE = 0.9
+SLACK = 0.03  # of coverage, for rows under every usual change at once
 NORMAL_HALF_WIDTH = 1.645  # in standard deviations
 SAMPLES_FOR_A_TREND = 50
 STEADY_SHARE = 0.6  # of a typical row's squared width; the rest follows the members' disagreement
@@ -63,7 +64,10 @@ def fit_interval(trials: list[Errors]) -> Interval:
     # Errors that a hole's samples share tell no more than one of them does.
     samples = effective_samples(first.actual - predicted, first.groups)
     level = COVERAGE * (samples + 1) / samples
-    scale = max(np.quantile(_scaled_errors(interval, each), min(1.0, level)) for each in trials)
+    scale = max(
+        np.quantile(_scaled_errors(interval, trial), min(1.0, level - SLACK * (trial is not first)))
+        for trial in trials
+    )
     return replace(interval, half_widths=interval.half_widths * scale * max(1.0, level) ** 2)
 
 

@@ -6,24 +6,24 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from models import stage
 from models.arrays import Floats, Indices, Mask, require
 from models.card import FIGURES, Card, Validation
 from models.chebyshev import headline, likeliest
 from models.errors import SpectrumError
-from models.grid import MAX_BANDS, Resampler, grid_fault, grid_key, resampler
+from models.grid import MAX_BANDS, Resampler, check_lengths, grid_fault, grid_key, resampler
 from models.interval import NORMAL_HALF_WIDTH
 from models.network import Projection
-from models.reasons import REMEDIES
-from models.stage import MAX_STAGES, Stage, route
+from models.reasons import LARGEST, REMEDIES, problem
+from models.reasons import PERCENT_MEDIAN as PERCENT_MEDIAN
+from models.stage import MAX_STAGES, Stage
 
 SONAR_BANDS = 60
 ROCK_NAMES = frozenset({"r", "rock", "rocks", "0"})
 METAL_NAMES = frozenset({"m", "metal", "metals", "mine", "mines", "1"})
-PERCENT_MEDIAN = 1.5  # no fraction has a higher median, even on a white panel
 GRID_DRIFT = 0.15  # of the target's spread: what resampling may cost, if the interval is narrower
 REMEMBERED_GRIDS = 16
 MAX_EXAMPLES = 16
-LARGEST = float(np.finfo(np.float32).max)
 CHUNK_ROWS = 256  # keeps the working arrays in cache and memory flat
 
 
@@ -95,23 +95,23 @@ class Model:
         # Wild input overflows freely here, and is told afterwards by what comes out.
         with np.errstate(all="ignore"):
             resample = self._resampler(rows, wavelengths_nm)
-            answer, in_domain = (
-                np.empty((self._numbers, len(rows))),
-                np.empty(len(rows), bool),
-            )
+            answer, in_domain = np.empty((self._numbers, len(rows))), np.empty(len(rows), bool)
             reasons: dict[int, str] = {}
             for start in range(0, len(rows), CHUNK_ROWS):
                 chunk = slice(start, start + CHUNK_ROWS)
                 answer[:, chunk], in_domain[chunk], refused = self._answer(resample(rows[chunk]))
-                reasons.update((start + row, reason) for row, reason in refused.items())
+                for row, reason in refused.items():
+                    reasons[start + row] = reason
             in_domain &= (answer[0] >= self._range[0]) & (answer[0] <= self._range[1])
             if foreign := card.refuses(instrument, recipe):
                 in_domain[:] = False
             problems = {}
+            grid = self.wavelengths_nm if resample is self._own_grid else wavelengths_nm
             for row in (~in_domain).nonzero()[0].tolist():
                 reasons[row] = foreign or reasons.get(row, "beyond_range")
-                if problem := self._problem(rows[row], answer[:, row], resample, wavelengths_nm):
-                    (reasons[row], problems[row]), answer[:, row] = problem, np.nan
+                found = problem(rows[row], answer[:, row], resample.bands_read, grid, card.signal)
+                if found:
+                    (reasons[row], problems[row]), answer[:, row] = found, np.nan
         if card.labels:
             labels = tuple(card.labels[label] for label in likeliest(answer).tolist())
             low, high = np.full((2, len(rows)), np.nan)
@@ -131,14 +131,7 @@ class Model:
         return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else 0.0
 
     def _answer(self, bands: Floats) -> tuple[Floats, Mask, dict[int, str]]:
-        scores = None if self.router is None else self.router(bands)
-        chosen, accepted, reasons = route([stage.domain for stage in self.stages], bands, scores)
-        if len(self.stages) == 1:
-            return self.stages[0](bands, self._floor), accepted, reasons
-        answer = np.empty((self._numbers, len(bands)))
-        for number in set(chosen.tolist()):
-            answer[:, chosen == number] = self.stages[number](bands[chosen == number], self._floor)
-        return answer, accepted, reasons
+        return stage.answer(self.stages, self.router, bands, self._floor)
 
     @cached_property
     def _numbers(self) -> int:
@@ -187,52 +180,18 @@ class Model:
     def _resampler(self, rows: Floats, wavelengths_nm: Floats | None) -> Resampler:
         if rows.ndim != 2:
             raise SpectrumError(f"expected a table of rows, not {rows.ndim} dimensions")
-        count = rows.shape[1]
-        if wavelengths_nm is None or self.wavelengths_nm is None:
-            if count != self.card.bands:
-                remedy = "" if self.wavelengths_nm is None else ". Send its wavelengths too"
-                raise SpectrumError(
-                    f"the model takes {self.card.bands} values a row, not {count}{remedy}"
-                )
-            return self._own_grid
-        if np.shape(wavelengths_nm) != (count,):
+        if wavelengths_nm is not None and self.wavelengths_nm is not None:
+            check_lengths(wavelengths_nm, rows.shape[1])
+            return self._other_grid(np.asarray(wavelengths_nm, np.float64).tobytes())
+        if rows.shape[1] != self.card.bands:
+            remedy = "" if self.wavelengths_nm is None else ". Send its wavelengths too"
             raise SpectrumError(
-                f"there are {np.size(wavelengths_nm)} wavelengths but {count} values a row; "
-                "the lengths must match"
+                f"the model takes {self.card.bands} values a row, not {rows.shape[1]}{remedy}"
             )
-        if not 0 < count <= MAX_BANDS:
-            raise SpectrumError(f"a spectrum has 1 to {MAX_BANDS:,} bands, not {count:,}")
-        return self._other_grid(np.asarray(wavelengths_nm, np.float64).tobytes())
-
-    def _problem(
-        self, row: Floats, answer: Floats, resample: Resampler, wavelengths_nm: Floats | None
-    ) -> tuple[str, str] | None:
-        """Why a refused row can't be scored at all, as a reason and in words; or None if it can."""
-        values = row[resample.bands_read]
-        if (gaps := resample.bands_read[np.isnan(values)]).size:
-            grid = self.wavelengths_nm if resample is self._own_grid else wavelengths_nm
-            more = f" and {len(gaps) - 1} more bands" if len(gaps) > 1 else ""
-            return "gap", (
-                f"there is a gap (NaN or no value) at {band_name(grid, gaps[0])}{more}, "
-                "which the model needs. Measure the sample again"
-            )
-        if not np.isfinite(answer).all() or not np.abs(values).max() < LARGEST**0.5:
-            return "bad_values", "some values are infinite or too large to be a measurement"
-        if self.card.signal == "reflectance" and values.max() > PERCENT_MEDIAN:
-            median = np.median(values)
-            if median > PERCENT_MEDIAN:
-                return "wrong_scale", (
-                    f"the median is {median:.3g}, which looks like percent or counts. The model "
-                    "takes reflectance as a fraction from 0 to 1, so divide percent by 100"
-                )
-        return None
+        return self._own_grid
 
 
 def are_rock_and_metal(labels: tuple[str, ...]) -> bool:
     """Whether the two labels mean rock and metal, in that order."""
     names = [label.casefold() for label in labels]
     return len(names) == 2 and names[0] in ROCK_NAMES and names[1] in METAL_NAMES
-
-
-def band_name(wavelengths_nm: Floats | None, band: int) -> str:
-    return f"input {band + 1}" if wavelengths_nm is None else f"{wavelengths_nm[band]:g} nm"

@@ -112,9 +112,8 @@ class Network:
         roots = (units + self.direct @ inputs).reshape(len(self.shares), -1)
         outputs = signed_power(roots, self.powers)
         if self.bounds:
-            np.minimum(
-                np.maximum(outputs, self.bounds[0], out=outputs), self.bounds[1], out=outputs
-            )
+            np.maximum(outputs, self.bounds[0], out=outputs)
+            np.minimum(outputs, self.bounds[1], out=outputs)
         answer = np.empty((2, len(rows)))
         answer[0] = total = self.shares @ outputs
         answer[0] += self.offset

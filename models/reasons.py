@@ -1,5 +1,12 @@
 """Why a model refuses a row: the stable word, and what the user can do about it."""
 
+import numpy as np
+
+from models.arrays import Floats, Indices
+from models.grid import band_name
+
+PERCENT_MEDIAN = 1.5  # no fraction has a higher median, even on a white panel
+LARGEST = float(np.finfo(np.float32).max)
 _RESCAN = "rescan five to ten assayed samples and calibrate again"
 
 REMEDIES = {
@@ -23,3 +30,26 @@ REMEDIES = {
     "bad_values": "Some values can't be a measurement. Measure the sample again.",
     "wrong_scale": "The model takes reflectance as a fraction from 0 to 1. Divide percent by 100.",
 }
+
+
+def problem(
+    row: Floats, answer: Floats, bands: Indices, wavelengths_nm: Floats | None, signal: str
+) -> tuple[str, str] | None:
+    """Why a refused row can't be scored at all, as a reason and in words; or None if it can."""
+    values = row[bands]
+    if (gaps := bands[np.isnan(values)]).size:
+        more = f" and {len(gaps) - 1} more bands" if len(gaps) > 1 else ""
+        return "gap", (
+            f"there is a gap (NaN or no value) at {band_name(wavelengths_nm, gaps[0])}{more}, "
+            "which the model needs. Measure the sample again"
+        )
+    if not np.isfinite(answer).all() or not np.abs(values).max() < LARGEST**0.5:
+        return "bad_values", "some values are infinite or too large to be a measurement"
+    if signal == "reflectance" and values.max() > PERCENT_MEDIAN:
+        median = np.median(values)
+        if median > PERCENT_MEDIAN:
+            return "wrong_scale", (
+                f"the median is {median:.3g}, which looks like percent or counts. The model "
+                "takes reflectance as a fraction from 0 to 1, so divide percent by 100"
+            )
+    return None

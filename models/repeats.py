@@ -36,10 +36,11 @@ def repeat_names(rows: Floats, ids: Sequence[str], values: Floats | None) -> lis
 def _by_stem(ids: Sequence[str], values: Floats) -> list[str]:
     """Ids such as A7_1 and A7_2, where all that begin with A7 have one assay."""
     stems = [_REPEAT_SUFFIX.sub("", id_) for id_ in ids]
-    found = defaultdict(set)
+    found = defaultdict(list)
     for stem, value in zip(stems, values.tolist(), strict=True):
-        found[stem].add(value)
-    return [stem if len(found[stem]) == 1 else "" for stem in stems]
+        found[stem].append(value)
+    alike = {stem for stem, own in found.items() if len(set(own)) == 1 and len(own) <= MAX_REPEATS}
+    return [stem if stem in alike else "" for stem in stems]
 
 
 def _by_value(values: Floats, nearest: Indices | None) -> list[str]:
@@ -53,7 +54,7 @@ def _by_value(values: Floats, nearest: Indices | None) -> list[str]:
             apart = np.abs(number - number[other])
             same, chance = (few & (apart == 0)).mean(), (few & (apart == 1)).mean() / 2
             if same > max(TELLING_SHARE, TIMES_CHANCE * chance):
-                return np.where(few, number.astype(str), "").tolist()  # type: ignore[no-any-return]
+                return list(np.where(few, number.astype(str), ""))
     return [""] * len(values)
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, Indices, Mask, require
+from models.arrays import Floats, Mask, require
 from models.chebyshev import Labeller
-from models.domain import Domain
+from models.domain import GENERAL, Domain
 from models.interval import Interval
-from models.network import Network
+from models.network import Network, Projection
 
 MAX_STAGES = 10
 AGREEMENT = 3.0  # half-widths
@@ -16,16 +16,32 @@ AGREEMENT = 3.0  # half-widths
 
 @dataclass(frozen=True, eq=False)
 class Finer:
-    """A network that isn't hardened, for rows whose gauges show no change at all.
+    """Networks that aren't hardened, and are averaged, for rows whose gauges show no change at all.
 
     A laboratory instrument can be so precise that hardening costs more than all its noise.
     """
 
-    network: Network
+    networks: tuple[Network, ...]
     steady: Floats  # gauges × 1: the most that each may read
 
+    def __post_init__(self) -> None:
+        require(0 < len(self.networks) <= 2, "the finer networks")
+
     def __call__(self, rows: Floats, readings: Floats) -> Floats:
-        return np.where((np.abs(readings) <= self.steady).all(axis=0), self.network(rows), np.nan)
+        value = np.mean([network(rows) for network in self.networks], axis=0)
+        return np.where((np.abs(readings) <= self.steady).all(axis=0), value, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Damp:
+    """Widens the interval of a row that may be damp, though not so plainly as to be refused."""
+
+    dry: float  # the reading of the wet gauge, which is the last, up to which a row counts as dry
+    half_width: float  # for each unit of reading above that
+
+    def __call__(self, half_width: Floats, readings: Floats) -> Floats:
+        more: Floats = self.half_width * np.maximum(readings[-1] - self.dry, 0)
+        return np.hypot(half_width, more)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +50,25 @@ class Stage:
     interval: Interval | None
     domain: Domain
     finer: Finer | None = None
+    damp: Damp | None = None
 
     def __post_init__(self) -> None:
         require(isinstance(self.predictor, Network) == bool(self.interval), "a stage's parts")
 
-    def __call__(self, rows: Floats, floor: float) -> Floats:
-        """The value, low and high × rows; or each label's probability × rows."""
+    def __call__(self, rows: Floats, readings: Floats, floor: float) -> Floats:
+        """The value, low and high × rows; or each label's probability × rows.
+
+        `readings` are those of the domain's gauges.
+        """
         if isinstance(self.predictor, Labeller):
             return self.predictor(rows)
         assert self.interval is not None
         raw = self.predictor.with_disagreement(rows)
         value = np.maximum(raw[0], floor)
-        gauges = self.domain.gauges
-        finer = self.finer(rows, gauges(rows)) if self.finer and gauges else None
-        return bounded(value, self.interval.half_width(value, raw[1]), floor, finer)
+        half_width = self.interval.half_width(value, raw[1])
+        if self.damp:
+            half_width = self.damp(half_width, readings)
+        return bounded(value, half_width, floor, self.finer(rows, readings) if self.finer else None)
 
 
 def bounded(value: Floats, half_width: Floats, floor: float, finer: Floats | None) -> Floats:
@@ -63,25 +84,26 @@ def bounded(value: Floats, half_width: Floats, floor: float, finer: Floats | Non
     return np.maximum(answer, floor, out=answer)
 
 
-def route(
-    domains: list[Domain], rows: Floats, scores: Floats | None
-) -> tuple[Indices, Mask, dict[int, str]]:
-    """Each row's stage, whether that stage accepts it, and the reasons for those refused.
+def answer(
+    stages: tuple[Stage, ...], router: Projection | None, rows: Floats, floor: float
+) -> tuple[Floats, Mask, dict[int, str]]:
+    """What each row's stage says, whether it accepts the row, and the reasons for those refused.
 
-    Of the stages that accept a row, it goes to the one with the highest score.
+    Of the stages that accept a row, it goes to the one that the router scores highest.
     A row that none accepts goes to the one that it misses by least.
     """
-    measures = [domain.measures(rows) for domain in domains]
-    if scores is None:
-        chosen, accepted = np.zeros(len(rows), np.intp), domains[0].accepts(measures[0])
-    else:
-        accepts = np.array([d.accepts(each) for d, each in zip(domains, measures, strict=True)])
-        chosen = np.where(accepts, scores, -np.inf).argmax(axis=0)
-        accepted = np.logical_or.reduce(accepts)
-    if accepted.all():
-        return chosen, accepted, {}
+    measures = [stage.domain.measures(rows) for stage in stages]
+    accepts = [stage.domain.accepts(each) for stage, each in zip(stages, measures, strict=True)]
+    accepted = accepts[0] if router is None else np.logical_or.reduce(accepts)
+    if router is None and accepted.all():
+        return stages[0](rows, measures[0][GENERAL:], floor), accepted, {}
+    chosen = np.where(accepts, 0 if router is None else router(rows), -np.inf).argmax(axis=0)
     refused = np.flatnonzero(~accepted)
-    causes = [d.explain(each[:, refused]) for d, each in zip(domains, measures, strict=True)]
+    causes = [s.domain.explain(each[:, refused]) for s, each in zip(stages, measures, strict=True)]
     chosen[refused] = np.argmin([distance for distance, _ in causes], axis=0)
     reasons = {row: causes[chosen[row]][1][at] for at, row in enumerate(refused.tolist())}
-    return chosen, accepted, reasons
+    parts = [
+        stages[number](rows[chosen == number], measures[number][GENERAL:, chosen == number], floor)
+        for number in np.unique(chosen).tolist()
+    ]
+    return np.hstack(parts)[:, np.argsort(np.argsort(chosen, kind="stable"))], accepted, reasons

@@ -1,6 +1,7 @@
 """The outer cross-validation: everything is fitted again without the rows that it is judged on.
 
-Its held-out errors set a stage's interval, its confidence and its domain's limits.
+Its held-out errors set a stage's interval, its confidence and its domain's limits. For the
+figures, each fold is judged by what the other folds' errors set, so that they too are a test.
 """
 
 from collections.abc import Callable
@@ -10,7 +11,7 @@ import numpy as np
 
 from models.arrays import Floats, Mask
 from models.chebyshev import Labeller, tempered
-from models.conditions.gauges import allowing, with_gauges
+from models.conditions.gauges import LEAST_WETTING, allowing, with_gauges
 from models.conditions.regimes import Regime
 from models.dataset import Dataset
 from models.domain import GENERAL, MAX_ROWS, Domain, limited, place_domain
@@ -18,10 +19,14 @@ from models.figures import rmse
 from models.interval import Errors, Interval, fit_interval
 from models.methods.calibration import fit_confidence
 from models.methods.catalogue import Fit
+from models.methods.pls import fit_pls
+from models.methods.vtelm import fit_vtelm
 from models.network import Network
-from models.stage import Finer, Stage, bounded
+from models.stage import Damp, Finer, Stage, bounded
 
 MIN_ROWS_OF_A_TRIAL = 10
+DRY_DEVIATIONS = 0.5
+DAMP = 4.0  # times what made-up water does: the gauge reads real damp low, and real damp does more
 STEADY_DEVIATIONS = 5.0
 WORTH_REFINING = 0.92  # of the hardened network's error
 
@@ -37,6 +42,17 @@ class Tested:
 
 
 @dataclass(frozen=True, eq=False)
+class _HeldOut:
+    """The first trial is of the rows as they are, and the others of changed copies."""
+
+    answers: Floats  # trials × (value and disagreement, or labels) × rows
+    measures: Floats  # trials × the domain's measures × rows
+    accepted: Mask  # trials × rows
+    baseline: Floats
+    finer: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Plan:
     """What all stages of one model are fitted with."""
 
@@ -48,57 +64,71 @@ class Plan:
     step: Callable[[], None]  # called after each fit
 
     def tested(self, regime: Regime, baseline: Fit | None = None, finer: bool = False) -> Tested:
-        """With `finer`, the stage gets a second network, not hardened, if that does far better."""
-        data, count = self.data, len(self.data.rows)
-        predictor, domain = self._fitted(regime.training(data, self._rng()), regime)
-        answers, measures, domains = [], [], []
-        peer, plain = np.full((2, count), np.nan)
+        """With `finer`, the stage also gets networks that aren't hardened, if they do better."""
+        predictor, domain = self._fitted(regime.training(self.data, self._rng()), regime)
+        held = self._held_out(regime, len(domain.axes), baseline, finer)
+        domain = self._limited(domain, held.measures)
+        if isinstance(predictor, Labeller):
+            predictor, answer = self._calibrated(predictor, held.answers[0])
+            return Tested(Stage(predictor, None, domain), answer, held.accepted[0], held.baseline)
+
+        raw, readings, target = held.answers, held.measures[0, GENERAL:], self.data.target
+        value = np.maximum(raw[:, 0], self.floor, out=raw[:, 0])[0]
+        half_width: Floats = np.empty(len(target))
+        for out in self.folds:
+            half_width[out] = self._interval(held, ~out, regime).half_width(*raw[0][:, out])
+        if damp := self._damp(predictor, domain, regime, held.measures[0, -1]):
+            half_width = damp(half_width, readings)
+        interval = self._interval(held, np.ones(len(target), bool), regime)
+        stage = Stage(predictor, interval, domain, damp=damp)
+
+        steady = STEADY_DEVIATIONS * np.sqrt(np.square(readings).mean(axis=1, keepdims=True))
+        plain = np.where((np.abs(readings) <= steady).all(axis=0), held.finer, np.nan)
+        answer, refined = (bounded(value, half_width, self.floor, each) for each in (None, plain))
+        if rmse(refined[0], target) < WORTH_REFINING * rmse(value, target):
+            stage, answer = replace(stage, finer=Finer(self._finer(self.data), steady)), refined
+        return Tested(stage, answer, held.accepted[0], held.baseline)
+
+    def _held_out(self, regime: Regime, axes: int, baseline: Fit | None, finer: bool) -> _HeldOut:
+        data, answers, measures, domains = self.data, [], [], []
+        peer, plain = np.full((2, len(data.rows)), np.nan)
         for number, out in enumerate(self.folds):
             fold, rng = (number, len(self.folds)), self._rng(number + 1)
             inside = regime.training(data[~out], rng, fold)
-            own, own_domain = self._fitted(inside, regime, len(domain.axes))
+            predictor, domain = self._fitted(inside, regime, axes)
             trials = regime.trials(data.rows[out], rng, fold)
-            answer = own if isinstance(own, Labeller) else own.with_disagreement
+            answer = predictor if isinstance(predictor, Labeller) else predictor.with_disagreement
             answers.append(np.array([answer(rows) for rows in trials]))
-            measures.append(np.array([own_domain.measures(rows) for rows in trials]))
-            domains.append(own_domain)
+            measures.append(np.array([domain.measures(rows) for rows in trials]))
+            domains.append(domain)
             if finer:
                 inside = data[~out]
-                plain[out] = self.fit(inside, self._rng())(trials[0])
+                plain[out] = np.mean([each(trials[0]) for each in self._finer(inside)], axis=0)
             if baseline:
-                other = own if baseline is self.fit and not finer else baseline(inside, self._rng())
+                same = baseline is self.fit and not finer
+                other = predictor if same else baseline(inside, self._rng())
                 peer[out] = np.maximum(other(trials[0]), self.floor)
-        # Both become trials × numbers × rows, in the table's order.
         order = np.argsort(np.concatenate([np.flatnonzero(out) for out in self.folds]))
         raw, measured = (np.concatenate(parts, axis=2)[..., order] for parts in (answers, measures))
+        accepted = np.empty((len(raw), len(order)), bool)
+        for out, domain in zip(self.folds, domains, strict=True):
+            domain = self._limited(domain, measured[..., ~out])
+            accepted[:, out] = [domain.accepts(trial[:, out]) for trial in measured]
+        return _HeldOut(raw, measured, accepted, peer, plain)
 
-        # Each fold is judged by what the other folds set, so that the figures are a test.
-        accepted = np.empty((len(raw), count), bool)
-        for out, own_domain in zip(self.folds, domains, strict=True):
-            own_domain = self._limited(own_domain, measured[..., ~out])
-            accepted[:, out] = [own_domain.accepts(trial[:, out]) for trial in measured]
-        domain = self._limited(domain, measured)
-        if isinstance(predictor, Labeller):
-            predictor, held = self._calibrated(predictor, raw[0])
-            return Tested(Stage(predictor, None, domain), held, accepted[0], peer)
+    def _damp(self, network: Network, domain: Domain, regime: Regime, dry: Floats) -> Damp | None:
+        """From how far made-up wetting moves the value. `dry` are the wet gauge's readings."""
+        if regime.transfer or domain.reasons[-1:] != ("wet",):
+            return None
+        rows = self.data.rows[:: len(dry) // MAX_ROWS + 1].astype(np.float32)
+        moved = rmse(network(regime.wetted(rows, self._rng())), network(rows))
+        return Damp(max(DRY_DEVIATIONS * float(dry.std()), LEAST_WETTING / 2), DAMP * moved)
 
-        value, half_width = np.maximum(raw[:, 0], self.floor, out=raw[:, 0])[0], np.empty(count)
-        for out in self.folds:
-            half_width[out] = self._interval(raw, accepted, ~out, regime).half_width(
-                *raw[0][:, out]
-            )
-        stage = Stage(
-            predictor, self._interval(raw, accepted, np.ones(count, bool), regime), domain
-        )
-        readings = measured[0, GENERAL:]
-        steady = STEADY_DEVIATIONS * np.sqrt(np.square(readings).mean(axis=1, keepdims=True))
-        plain[(np.abs(readings) > steady).any(axis=0)] = np.nan
-        held, refined = (bounded(value, half_width, self.floor, each) for each in (None, plain))
-        if rmse(refined[0], data.target) < WORTH_REFINING * rmse(value, data.target):
-            network = self.fit(data, self._rng())
-            assert isinstance(network, Network)
-            stage, held = replace(stage, finer=Finer(network, steady)), refined
-        return Tested(stage, held, accepted[0], peer)
+    def _finer(self, data: Dataset) -> tuple[Network, ...]:
+        """Precise spectra are nearly linear in the target, so PLS joins the default method."""
+        fits = (self.fit, fit_pls) if self.fit is fit_vtelm else (self.fit,)
+        fitted = (fit(data, self._rng()) for fit in fits)
+        return tuple(each for each in fitted if isinstance(each, Network))
 
     def _calibrated(self, labeller: Labeller, raw: Floats) -> tuple[Labeller, Floats]:
         target, held = self.data.target, np.empty_like(raw)
@@ -121,11 +151,11 @@ class Plan:
         samples = self.data.samples
         return allowing(limited(domain, measured, samples), measured[0, GENERAL:], samples)
 
-    def _interval(self, raw: Floats, accepted: Mask, rows: Mask, regime: Regime) -> Interval:
+    def _interval(self, held: _HeldOut, rows: Mask, regime: Regime) -> Interval:
         """For the rows as they are, and for those changed rows that the domain lets through."""
-        target, groups = self.data.target, self.data.groups
+        raw, target, groups = held.answers, self.data.target, self.data.groups
         trials = [Errors(raw[0, 0, rows], raw[0, 1, rows], target[rows], groups[rows])]
-        trial, row = np.nonzero(accepted[1:] & rows)
+        trial, row = np.nonzero(held.accepted[1:] & rows)
         if len(row) >= MIN_ROWS_OF_A_TRIAL:
             changed = raw[trial + 1, :, row]
             trials.append(Errors(changed[:, 0], changed[:, 1], target[row], groups[row]))

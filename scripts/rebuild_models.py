@@ -19,39 +19,42 @@ from models.report import summary
 from models.training import train
 
 FOLDER = Path(__file__).parents[1] / "models" / "shipped"
-ORE_SAMPLES = 2000
-DISTURBED_SHARE = 0.2
-JOINS_NM = (1000.0, 1900.0)
+RICHNESS = {1.0: 1800, 0.1: 100, 0.0: 100}  # samples of ore, of lean rock and of barren rock
+EXPORTED_EVERY = 5
 ORE_SEED = 20240917  # one that nobody picks by chance, so that simulated ore is new to the model
 
 
-def disturbed(reflectance: Floats, wavelengths_nm: Floats) -> Floats:
-    """Give some rows the flaws of another instrument, or of a table exported at coarser steps.
+def exported(reflectance: Floats, wavelengths_nm: Floats) -> Floats:
+    """Give some rows more noise, and the marks of a table exported at coarser steps.
 
     Simulated scans are so alike that a model would otherwise lean on detail no real scan keeps.
     """
     rng = np.random.default_rng(ORE_SEED)
     rows = reflectance.copy()
-    for row in rows[: round(DISTURBED_SHARE * len(rows))]:
-        row *= 1 + rng.normal(0, 0.004, 3)[np.searchsorted(JOINS_NM, wavelengths_nm)]
+    for row in rows[::EXPORTED_EVERY]:
         row += rng.normal(0, rng.uniform(0, 0.001), len(row))
-        step_nm = rng.uniform(1, 10)
-        grid_nm = np.arange(rng.uniform(300, 310), 2550, step_nm)
-        exported = np.interp(grid_nm + rng.normal(0, 0.4), wavelengths_nm, row)
-        row[:] = np.interp(wavelengths_nm, grid_nm, exported)
+        grid_nm = np.arange(rng.uniform(300, 310), 2550, rng.uniform(1, 10))
+        row[:] = np.interp(wavelengths_nm, grid_nm, np.interp(grid_nm, wavelengths_nm, row))
     return rows
 
 
 def copper() -> Model:
-    wavelengths_nm, reflectance, copper_pct = simulate(ORE_SAMPLES, ORE_SEED)
+    grids, rows, grades = zip(
+        *(
+            simulate(count, ORE_SEED + number, richness=richness)
+            for number, (richness, count) in enumerate(RICHNESS.items())
+        ),
+        strict=True,
+    )
+    count = sum(RICHNESS.values())
     return train(
-        disturbed(reflectance, wavelengths_nm),
-        copper_pct,
-        wavelengths_nm=wavelengths_nm,
-        ids=[f"SIM-{number:04d}" for number in range(1, ORE_SAMPLES + 1)],
+        exported(np.vstack(rows), grids[0]),
+        np.concatenate(grades),
+        wavelengths_nm=grids[0],
+        ids=[f"SIM-{number:04d}" for number in range(1, count + 1)],
         target_name="cu_pct",
         copper_unit="pct",
-        provenance=f"{ORE_SAMPLES} samples of simulated ore. It says nothing about real rock.",
+        provenance=f"{count} samples of simulated ore. It says nothing about real rock.",
     )
 
 

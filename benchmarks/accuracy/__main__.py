@@ -8,9 +8,16 @@ from pathlib import Path
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from benchmarks.accuracy import copper_paper, regression, sonar, speed
+from benchmarks.accuracy import conditions, copper_paper, regression, sonar, speed, transfer
 
-PARTS = {"regression": regression, "copper-paper": copper_paper, "sonar": sonar, "speed": speed}
+PARTS = {
+    "conditions": conditions,
+    "transfer": transfer,
+    "regression": regression,
+    "copper-paper": copper_paper,
+    "sonar": sonar,
+    "speed": speed,
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy", description=__doc__)
 parser.add_argument("--only", choices=PARTS)

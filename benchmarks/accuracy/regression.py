@@ -11,7 +11,7 @@ from benchmarks.accuracy.peers import PEERS, tuned
 from benchmarks.accuracy.scoring import heading, out_of_fold, r2, rmse, row, shuffled_folds
 from models.training import train
 
-SEEDS = (0, 1, 2)
+SEEDS = (0, 1)
 
 
 def served(data, wavelengths_nm, out):
@@ -41,7 +41,9 @@ def without_spectra(folder):
 
 
 def run(folder):
-    heading("Regression: RMSE", "Task", *PEERS, "vtelm", "Its R²", "Coverage", "Refused")
+    heading(
+        "Regression: RMSE", "Task", *PEERS, "vtelm", "Its R²", "Coverage", "Refused", "× best peer"
+    )
     ratios, covered = [], []
     for name, task in tasks.REGRESSION.items():
         data, wavelengths_nm = tasks.spectra(folder, *task)
@@ -60,6 +62,7 @@ def run(folder):
             f"{r2(value, actual):.2f}",
             f"{inside.mean():.1%}",
             f"{refused.mean():.1%}",
+            f"{ours / min(peers):.2f}",
         )
     to_pls, to_best = gmean(ratios)
     print(f"\nGeometric mean: {to_pls:.3f} × PLS, {to_best:.3f} × each task's best peer.")

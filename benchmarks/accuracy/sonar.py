@@ -6,9 +6,10 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.accuracy import sonar_baselines, tasks
-from benchmarks.accuracy.scoring import heading, out_of_fold, rmse, row, shuffled_folds
+from benchmarks.accuracy.scoring import heading, out_of_fold, rmse, row, shuffled_folds, trained
 from models.methods.socpnn import fit_socpnn_g
 from models.methods.socpnn_paper import fit_socpnn, fit_socpnn_g_paper
+from models.repeats import blocks
 
 OURS = {
     "`socpnn-g`": fit_socpnn_g,
@@ -28,12 +29,28 @@ RIVALS = {
 }
 
 
+def later_returns(data):
+    """Train on two-thirds of each label's run, and meet the other third."""
+    columns = ("Report: blocks", "Report: shuffled", "Accuracy", "Calls over 90%", "Of them wrong")
+    heading("Sonar: a third of each label held out", "Third", *columns)
+    thirds = blocks(data.target, data.groups, 3)
+    for third, name in enumerate(("First", "Middle", "Last")):
+        out = thirds == third
+        model = trained(data.rows[~out], data.target[~out], None)
+        said, figures = model.predict(data.rows[out]), model.card.figures
+        right = (said.value >= 0.5) == data.target[out]
+        sure = said.in_domain & (said.probability > 0.9)
+        shares = (figures["accuracy"], figures["shuffled_accuracy"], right.mean())
+        row(name, *(f"{each:.0%}" for each in shares), f"{sure.sum()}", f"{(sure & ~right).sum()}")
+
+
 def run(folder):
     data, authors_test = tasks.sonar(folder)
-    blocks = StratifiedKFold(10).split(data.rows, data.target)
+    later_returns(data)
+    unshuffled = StratifiedKFold(10).split(data.rows, data.target)
     protocols = {
         "Shuffled 10 × 10-fold": shuffled_folds(data, 10, range(10), stratified=True),
-        "Unshuffled 10-fold": [np.isin(data.groups, test) for _, test in blocks],
+        "Unshuffled 10-fold": [np.isin(data.groups, test) for _, test in unshuffled],
         "Authors' split": [authors_test],
     }
     heading("Sonar: accuracy in % (Brier score)", "Method", *protocols, "s")

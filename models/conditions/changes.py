@@ -33,8 +33,8 @@ USUAL = {
     "second_step": 0.01,
     "detector_shift": 0.25,  # nm, since each detector has a wavelength scale of its own
     "tilt": 0.015,  # at the ends of the range
-    "bow": 0.005,  # a panel that yellows or darkens unevenly
-    "level": 0.02,
+    "bow": 0.003,  # a panel that yellows or darkens unevenly
+    "level": 0.015,
     "blur": 0.2,  # the share of the way to a window 15 nm wide
 }
 Amounts = dict[str, Floats]  # of each change, rows × 1

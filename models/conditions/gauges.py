@@ -32,7 +32,8 @@ GROSS = 3.0  # the changes that gauges learn from, in usual changes
 WATER_NM = (1450.0, 2000.0)  # the second is a shoulder, which sunlight reaches
 TOLERATED = 2.1  # usual changes: hardening holds about this far
 DEVIATIONS = 4.0  # of unchanged rows' readings
-WET_DEVIATIONS = 1.9  # tighter, since nothing hardens a model against water
+WET_DEVIATIONS = 2.3  # tighter, since nothing hardens a model against water
+WET_QUANTILE = 0.975
 # A row in doubt does better in a rescans' stage, which knows degrees of change, than in the first.
 LEAN = 0.2
 LEAST_WETTING = 0.15  # about 1% more depth in the band at 1930 nm
@@ -75,8 +76,10 @@ def allowing(domain: Domain, readings: Floats, samples: int) -> Domain:
     if domain.gauges is None:
         return domain
     deviation = np.sqrt(np.square(readings).mean(axis=1)) * (1 + 2 / samples)
-    limit = np.maximum(DEVIATIONS * deviation, np.quantile(np.abs(readings), 0.995, axis=1))
-    upper = np.where(np.array(domain.reasons) == "wet", WET_DEVIATIONS * deviation, limit)
+    # Real rocks have longer tails than a normal curve, so the readings' own tails count too.
+    limit = np.maximum(DEVIATIONS * deviation, 1.3 * np.quantile(np.abs(readings), 0.995, axis=1))
+    wet = np.maximum(WET_DEVIATIONS * deviation, np.quantile(readings, WET_QUANTILE, axis=1))
+    upper = np.where(np.array(domain.reasons) == "wet", wet, limit)
     low, high = domain.low.copy(), domain.high.copy()
     low[GENERAL:, 0] = np.minimum(low[GENERAL:, 0], -limit)
     high[GENERAL:, 0] = np.maximum(high[GENERAL:, 0], upper)

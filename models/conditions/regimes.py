@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.arrays import Floats
-from models.conditions.changes import Spectra, draw_amounts
+from models.conditions.changes import Spectra, draw_amounts, wetting
 from models.conditions.transfer import Transfer
 from models.dataset import Dataset
 
@@ -50,6 +50,10 @@ class Regime:
         if self.transfer is not None:
             rows = self._split(fold)[1].replayed(rows)
         return [rows, *(self._jittered(rows, rng) for _ in range(TRIAL_DRAWS))]
+
+    def wetted(self, rows: Floats, rng: np.random.Generator) -> Floats:
+        parts = self._parts(rows)
+        return np.vstack([p.brightened(p.rows, wetting(p.nm, len(p.rows), rng)) for p in parts])
 
     @property
     def doubt(self) -> float:

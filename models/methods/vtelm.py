@@ -14,10 +14,11 @@ from models.pca import principal_axes
 COMPONENTS = (12, 40)
 SHAPES = (Shape(width=1.5, direct=10.0), Shape(width=1.0, direct=0.0))  # nearly linear; curved
 MEMBERS = 6
+MEMBERS_OF_A_LARGE_TABLE = 4  # each is steadier there, and has more units to compute
 # Shares fall gently with error: trusting the few best scores fits the noise in those scores.
 SHARPNESS = 4
 MAX_TUNING_ROWS = 800
-REACH = 1.5  # of a score, beside the farthest training row's
+REACH = 2.0  # of a score, beside the farthest training row's
 OVERSHOOT = 0.5  # of the target's range: how far beyond it a member may go
 
 
@@ -51,11 +52,10 @@ def fit_vtelm(data: Dataset, rng: np.random.Generator) -> Network:
         for count in sorted({min(count, len(source.axes)) for count in COMPONENTS})
         for shape in SHAPES
     }
-    chosen = sorted(tried, key=lambda candidate: tried[candidate].errors.min())[:MEMBERS]
-    members = [
-        fit(*candidate, len(target)) if len(target) > MAX_TUNING_ROWS else tried[candidate]
-        for candidate in chosen
-    ]
+    large = len(target) > MAX_TUNING_ROWS
+    ranked = sorted(tried, key=lambda candidate: tried[candidate].errors.min())
+    chosen = ranked[: MEMBERS_OF_A_LARGE_TABLE if large else MEMBERS]
+    members = [fit(*candidate, len(target)) if large else tried[candidate] for candidate in chosen]
     errors = np.concatenate([member.errors for member in members]) + 1e-20
     shares = (errors.min() / errors) ** SHARPNESS
     projections, inputs = _projections([candidate[:2] for candidate in chosen])

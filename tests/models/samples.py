@@ -41,6 +41,11 @@ def trained(rows, target, **options):
     return train(rows, target, **defaults | options)
 
 
+def misses(said, actual):
+    """The share of rows that were graded, with an interval that misses the truth."""
+    return np.mean(said.in_domain & ((actual < said.low) | (actual > said.high)))
+
+
 @cache
 def copper_model(method="vtelm"):
     return trained(*spectra(80), method=method, copper_unit="pct")

@@ -16,6 +16,12 @@ def test_the_copper_model_grades_new_simulated_ore():
     assert np.mean((answer.low <= copper_pct) & (copper_pct <= answer.high)) > 0.86
 
 
+def test_the_copper_model_grades_a_blank_near_zero():
+    said = load(shipped("copper")).predict(simulate(100, 3, richness=0)[1])
+    assert said.in_domain.mean() >= 0.98 and said.value.max() < 0.1
+    assert np.mean(said.low == 0) >= 0.88  # as a 90% interval should
+
+
 def test_the_copper_model_takes_a_table_exported_at_five_nanometres():
     model = load(shipped("copper"))
     wavelengths_nm, rows, _ = simulate(50, 2)

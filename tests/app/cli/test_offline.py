@@ -1,12 +1,16 @@
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
+from app.cli.offline import commands
+from app.errors import InvalidError
 from models import modelfile
 from models.shipped import shipped
 from tests.app.api.user import model_file, r2, rows_of, table_bytes
 from tests.app.cli.shell import refusal, run, run_json
 from tests.app.service import orelight
 from tests.drivers.files import sig_bytes
+from tests.models.samples import GRID_NM, returns, sonar_model, spectra
 
 
 @pytest.fixture
@@ -96,3 +100,59 @@ def test_a_refused_training_names_the_cause_and_keeps_the_earlier_model(offline,
     }.items():
         assert words in refusal(offline, "train", "t.csv", "--out", "m", *options)
     assert (tmp_path / "m").read_text() == "earlier"
+
+
+def invoke(*words):
+    done = CliRunner().invoke(commands, list(map(str, words)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done
+
+
+def test_wet_ore_is_refused_until_train_is_given_rescans(offline, tmp_path):
+    invoke("simulate", "--count", 40, "--seed", 1, "--out", "dry.csv")
+    invoke("simulate", "--count", 6, "--seed", 1, "--wet", 0.8, "--out", "again.csv")
+    invoke("simulate", "--count", 30, "--seed", 2, "--wet", 0.8, "--out", "wet.csv")
+    train = ("train", "dry.csv", "--target", "cu_pct", "--method", "pls", "--out", "m")
+    invoke(*train)
+    done = invoke("predict", "wet.csv", "--model", "m")
+    assert {(row["value"], row["reason"]) for row in rows_of(done.stdout)} == {("", "wet")}
+    assert "30 of 30 rows, wet: " in done.stderr
+
+    assert "again.csv, of 6 samples" in invoke(*train, "--rescans", "again.csv").stdout
+    assert not invoke("predict", "wet.csv", "--model", "m", "--out", "said.csv").stdout
+    assert sum(row["status"] == "ok" for row in rows_of((tmp_path / "said.csv").read_bytes())) > 26
+    with pytest.raises(InvalidError, match="one of the inputs"):
+        invoke("predict", "wet.csv", "--model", "m", "--out", "wet.csv")
+
+
+def test_train_finds_the_holes_and_says_what_it_left_out(offline, tmp_path):
+    rows, grade = spectra(36)
+    fields = {
+        "id": [f"R{row}" for row in range(36)],
+        "Sample": [f"S{row // 2}" for row in range(36)],
+        "Hole ID": [f"DH{row // 6}" for row in range(36)],
+        "mo": [">200", "", *(100 * grade[2:]).round(2)],
+    }
+    train = ("train", "t.csv", "--target", "mo", "--method", "pls", "--out", "m")
+    (tmp_path / "t.csv").write_bytes(table_bytes(fields, GRID_NM, rows))
+    text = invoke(*train, "--analyte", "Mo", "--unit", "ppm", "--cutoff", 90).stdout
+    for words in ("column 'Hole ID'", "by hole", "ppm Mo", "over range", "missing", "off of 90"):
+        assert words in text
+    assert "Held-out holes DH5, 6 rows" in invoke(*train, "--hold-out", "DH5").stdout
+    assert "by id, each of 34" in invoke(*train, "--group", "id").stdout
+
+    del fields["Hole ID"]
+    (tmp_path / "t.csv").write_bytes(table_bytes(fields, GRID_NM, rows))
+    text = invoke(*train).stdout
+    assert "column 'Sample'" in text and "by sample, each of 17" in text
+
+
+def test_predict_prints_a_label_with_its_probability(offline, tmp_path):
+    rows, labels = returns(4, seed=1)
+    (tmp_path / "m").write_bytes(modelfile.dump(sonar_model()))
+    bands = {f"band_{band + 1:02}": rows[:, band] for band in range(60)}
+    lines = zip(["id", *"abcd"], *([name, *cells] for name, cells in bands.items()), strict=True)
+    (tmp_path / "t.csv").write_text("\n".join(",".join(map(str, line)) for line in lines))
+    said = rows_of(invoke("predict", "t.csv", "--model", "m").stdout)
+    assert [row["value"] for row in said] == labels
+    assert all(0.5 < float(row["probability"]) <= 1 for row in said)
