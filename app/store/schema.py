@@ -13,6 +13,7 @@ from app.errors import ConflictError, NotFoundError, UnavailableError
 from app.store.claims import serialise
 from app.store.database import Database
 from app.store.engines import url_of
+from app.store.merging import stamping
 
 HEAD = "0002"
 """The newest migration. Known here so that a usual start need not import Alembic."""
@@ -67,7 +68,10 @@ def _upgrade(connection: Connection, found: str | None, to: str) -> None:
     say(f"Upgrading from schema {found} to {to}. If this is stopped, nothing is changed.")
     alembic = config.Config(attributes={"connection": connection, "progress": say})
     alembic.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
+    stamping.remove(connection)
     command.upgrade(alembic, to)
+    if to == HEAD:
+        stamping.install(connection)
     if orphans := _orphans(connection):
         raise ConflictError(
             f"The database can't be upgraded, and was not changed: {orphans[0]}. "

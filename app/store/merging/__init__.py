@@ -1,0 +1,1 @@
+"""Adding another database to this one. docs/merging.md states the rules."""
