@@ -429,3 +429,44 @@ job_parts = Table(
     Column("remaining", Integer, nullable=False),
     Column("beats", Integer, nullable=False),
 )
+
+# Merging
+
+# One changed value, written by a trigger. `row_id` and `row_name` are its row's key.
+edits = Table(
+    "edits",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("row_id", Key, nullable=False),
+    Column("row_name", Key, nullable=False),
+    Column("field", Text, nullable=False),
+    Column("at_ms", Double, nullable=False),
+    Column("was", Text, nullable=False),  # JSON, as is `became`.
+    Column("became", Text, nullable=False),
+    Index("edits_by_row", "row_id", "row_name", "at_ms"),
+)
+
+# The key of a row that a merge found to be the same thing as another.
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("became", Key, nullable=False),
+)
+
+conflicts = Table(
+    "conflicts",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("table_name", Text, nullable=False),
+    Column("row_id", Key, nullable=False),
+    Column("row_name", Key, nullable=False),
+    Column("kept", JSON, nullable=False),
+    Column("other", JSON, nullable=False),
+    Column("settled_at", Key),
+    Column("settled_by", Text),
+    Column("choice", Text),
+)

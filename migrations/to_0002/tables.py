@@ -403,3 +403,41 @@ job_parts = Table(
     Column("remaining", Integer, nullable=False),
     Column("beats", Integer, nullable=False),
 )
+
+
+edits = Table(
+    "edits",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("row_id", Key, nullable=False),
+    Column("row_name", Key, nullable=False),
+    Column("field", Text, nullable=False),
+    Column("at_ms", Double, nullable=False),
+    Column("was", Text, nullable=False),
+    Column("became", Text, nullable=False),
+    Index("edits_by_row", "row_id", "row_name", "at_ms"),
+)
+
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("became", Key, nullable=False),
+)
+
+conflicts = Table(
+    "conflicts",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("table_name", Text, nullable=False),
+    Column("row_id", Key, nullable=False),
+    Column("row_name", Key, nullable=False),
+    Column("kept", JSON, nullable=False),
+    Column("other", JSON, nullable=False),
+    Column("settled_at", Key),
+    Column("settled_by", Text),
+    Column("choice", Text),
+)
