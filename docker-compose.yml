@@ -11,7 +11,10 @@ x-orelight: &orelight
     ORELIGHT_DATABASE_URL: postgresql://orelight@postgres/orelight
     # Given apart from the URL, so that any character may be in it.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD to a password of your own}
+    ORELIGHT_ADMIN_KEY: ${ORELIGHT_ADMIN_KEY:-}
+    ORELIGHT_OPERATOR_KEY: ${ORELIGHT_OPERATOR_KEY:-}
     ORELIGHT_INSTRUMENT: ${ORELIGHT_INSTRUMENT:-}
+    ORELIGHT_SERIAL_PROFILE: ${ORELIGHT_SERIAL_PROFILE:-}
   volumes:
     - data:/data
 
@@ -29,6 +32,8 @@ services:
 
   postgres:
     image: postgres:15
+    # Parallel queries work in shared memory, and a few large reports outgrow Docker's 64 MB.
+    shm_size: 1gb
     restart: unless-stopped
     environment:
       POSTGRES_USER: orelight

@@ -4,16 +4,18 @@ import hmac
 import os
 import secrets
 import tempfile
+from hashlib import sha256
 from pathlib import Path
-from typing import Literal
 
 from filelock import FileLock
 
+from app.domain.user import Role
 from app.errors import ConflictError, InvalidError
 from app.settings import Settings
 
-Role = Literal["operator", "admin"]
 ROLES: tuple[Role, ...] = ("operator", "admin")
+PERSONAL_PREFIX = "own_"
+"""Starts each person's key, so that other wrong keys are refused without the database."""
 
 
 class Keys:
@@ -58,10 +60,19 @@ class Keys:
         return None
 
 
+def hash_of(personal_key: bytes) -> str:
+    """A quick hash is enough, since the key is 192 random bits and not a password."""
+    return sha256(personal_key).hexdigest()
+
+
 def _generate(file: Path) -> None:
+    write_privately(file, secrets.token_hex(24).encode())
+
+
+def write_privately(file: Path, content: bytes) -> None:
     # A temporary file is private to this user, and the rename keeps readers from seeing half a key.
-    with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
-        draft.write(secrets.token_hex(24))
+    with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:
+        draft.write(content)
         draft.flush()
         os.fsync(draft.fileno())
     Path(draft.name).replace(file)

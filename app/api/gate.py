@@ -5,20 +5,23 @@ The role follows from the path alone, so a new route is closed unless it is list
 
 import logging
 import secrets
+from collections.abc import Callable
 from urllib.parse import quote
 
-from starlette.requests import cookie_parser
+from starlette.requests import Request, cookie_parser
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api import intake, problems
 from app.api.access import COOKIE, Access
 from app.api.problems import problem
-from app.keys import Role
+from app.domain.user import Role
+from app.errors import UnavailableError
 
 log = logging.getLogger(__name__)
 
-_PUBLIC = frozenset({"/healthz", "/signin", "/docs", "/openapi.json"})
+_PUBLIC_PAGES = frozenset({"/signin", "/docs"})
+_PUBLIC = _PUBLIC_PAGES | {"/healthz", "/openapi.json"}
 _ADMIN = ("/api/v1/admin/", "/admin/")
 _NOT_PAGES = ("/api/", "/metrics", "/readyz")
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
@@ -56,8 +59,11 @@ def wrong_key(access: Access, scope: Scope) -> Response:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(
+        self, app: ASGIApp, access: Access, explain: Callable[[Request, Exception], Response]
+    ) -> None:
+        """`explain` makes a page of a refusal."""
+        self._app, self._access, self._explain = app, access, explain
         self._intake = intake.Intake()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -71,7 +77,7 @@ class Gate:
                 message["headers"] = [*message.get("headers", ()), *added]
             await send(message)
 
-        refusal = self._refuse_caller(scope, headers)
+        refusal = await self._refuse_caller(scope, headers)
         if refusal is None and ("\0" in path or b"%00" in scope["query_string"]):
             refusal = problem(400, "The address holds a NUL character.", "bad_address")
         usual = intake.KEYLESS if path in _PUBLIC else intake.JSON
@@ -81,37 +87,52 @@ class Gate:
         with intake.Body(self._intake, scope, receive, declared_bytes, usual) as body:
             return await (refusal or self._app)(scope, body.receive, secured)
 
-    def _refuse_caller(self, scope: Scope, headers: dict[bytes, bytes]) -> Response | None:
-        needed, state = role_needed(scope["path"]), scope.setdefault("state", {})
-        state["role"] = state["csrf"] = None
-        if needed and (offered := headers.get(b"authorization")):
-            scheme, _, key = offered.partition(b" ")
-            if scheme.lower() == b"bearer":
-                state["role"] = self._access.keys.role_of(key.strip())
-            if state["role"] is None:
-                return wrong_key(self._access, scope)
-        elif b"cookie" in headers:
-            cookies = cookie_parser(headers[b"cookie"].decode("latin-1"))
-            if session := self._access.session_of(cookies.get(COOKIE, "")):
-                state["role"], state["csrf"] = session.role, session.csrf
-        if needed is None:
-            return None
-        if state["role"] not in (needed, "admin"):
-            if is_page(scope):
-                query = scope["query_string"].decode("latin-1")
-                back = quote(scope["path"] + (f"?{query}" if query else ""), safe="")
-                return RedirectResponse(f"/signin?next={back}", 303)
-            if state["role"]:
-                return problem(
-                    403,
-                    "This needs the admin key: `orelight key --admin` prints it.",
-                    "needs_admin",
-                )
-            return problem(401, "Send a key as `Authorization: Bearer KEY`.", "no_key", _CHALLENGE)
-        if state["csrf"] and scope["method"] not in ("GET", "HEAD"):
-            token = headers.get(b"x-csrf-token", b"")
-            if not secrets.compare_digest(token, state["csrf"].encode()):
-                return problem(
-                    403, "This page is out of date. Reload it and try again.", "page_expired"
-                )
-        return None
+    async def _refuse_caller(self, scope: Scope, headers: dict[bytes, bytes]) -> Response | None:
+        path, state = scope["path"], scope.setdefault("state", {})
+        needed = role_needed(path)
+        state["role"] = state["name"] = state["csrf"] = None
+        offered = headers.get(b"authorization") if needed else None
+        try:
+            if offered:
+                scheme, _, key = offered.partition(b" ")
+                who = await self._access.by_key(key.strip() if scheme.lower() == b"bearer" else b"")
+            elif b"cookie" in headers and (needed or path in _PUBLIC_PAGES):
+                cookies = cookie_parser(headers[b"cookie"].decode("latin-1"))
+                who = await self._access.by_cookie(cookies.get(COOKIE, ""))
+            else:
+                who = None
+        except UnavailableError as error:
+            # Only the database knows who was removed or has signed out, so nobody is assumed in.
+            if not needed:
+                return None
+            return (
+                self._explain(Request(scope), error) if is_page(scope) else problems.refusal(error)
+            )
+        if who:
+            state["role"], state["name"], state["csrf"] = who.role, who.name, who.session
+        elif offered:
+            return wrong_key(self._access, scope)
+        return _refusal(scope, headers, needed) if needed else None
+
+
+def _refusal(scope: Scope, headers: dict[bytes, bytes], needed: Role) -> Response | None:
+    state = scope["state"]
+    if state["role"] not in (needed, "admin"):
+        if is_page(scope):
+            query = scope["query_string"].decode("latin-1")
+            back = quote(scope["path"] + (f"?{query}" if query else ""), safe="")
+            return RedirectResponse(f"/signin?next={back}", 303)
+        if state["role"]:
+            return problem(
+                403,
+                "This needs the admin key: `orelight key --admin` prints it.",
+                "needs_admin",
+            )
+        return problem(401, "Send a key as `Authorization: Bearer KEY`.", "no_key", _CHALLENGE)
+    if state["csrf"] and scope["method"] not in ("GET", "HEAD"):
+        token = headers.get(b"x-csrf-token", b"")
+        if not secrets.compare_digest(token, state["csrf"].encode()):
+            return problem(
+                403, "This page is out of date. Reload it and try again.", "page_expired"
+            )
+    return None

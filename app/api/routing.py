@@ -15,6 +15,7 @@ from starlette.concurrency import run_in_threadpool
 from app import limits
 from app.acquisition.station import Station
 from app.api import idempotency, problems
+from app.api.access import Access
 from app.api.arrays import read_json
 from app.domain.events import Actor
 from app.domain.faults import Fault, FieldsError
@@ -125,10 +126,11 @@ def _part(name: str) -> Any:
 
 
 async def _caller(request: Request) -> Actor:
-    return Actor(request.state.role, getattr(request.state, "retry", None))
+    return Actor(request.state.name, getattr(request.state, "retry", None))
 
 
 TheSite = Annotated[Site, _part("site")]
+TheAccess = Annotated[Access, _part("access")]
 TheStation = Annotated[Station, _part("station")]
 TheWorker = Annotated[Worker, _part("worker")]
 Caller = Annotated[Actor, Depends(_caller)]

@@ -1,12 +1,15 @@
 """Starting and stopping a process that runs for days."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 
 @contextmanager
-def until_stopped() -> Iterator[None]:
-    """For a command that runs until Ctrl-C or SIGTERM. Both are a clean stop, with exit code 0."""
+def until_stopped() -> Iterator[Callable[[str], None]]:
+    """For a command that runs until Ctrl-C or SIGTERM. Both are a clean stop, with exit code 0.
+
+    Yields a `print` that never waits for the console.
+    """
     import logging
     import os
     import signal
@@ -14,13 +17,19 @@ def until_stopped() -> Iterator[None]:
 
     from app.logs import configure_logs
 
-    configure_logs()
+    console = configure_logs()
     _tune_heap()
-    # Uvicorn handles both signals while it runs, and raises them again once it has stopped.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        yield
-    logging.getLogger(__name__).info("Stopped")
+    # Uvicorn handles these signals while it runs, and raises them again once it has stopped.
+    for stop in (signal.SIGTERM, getattr(signal, "SIGBREAK", signal.SIGTERM)):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            yield console.say
+        logging.getLogger(__name__).info("Stopped")
+    finally:
+        written = console.drain(patience_s=2)
+    if not written:
+        os._exit(0)  # Python's own exit would wait for the console.
     # Python would wait for a job's thread, which waits for ever on a database that is down.
     last_resort = threading.Timer(1, os._exit, [0])
     last_resort.daemon = True

@@ -7,7 +7,8 @@ import sys
 
 import typer
 
-from app.cli import calibration, field, files, mineral_library, minerals, offline, service
+from app.cli import calibration, field, files, mineral_library, minerals, offline, people, service
+from app.cli.wildcards import expanding_paths
 from app.errors import REFUSALS
 
 cli = typer.Typer(
@@ -16,7 +17,7 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (service, field, files, calibration, offline, minerals, mineral_library):
+for group in (service, people, field, files, calibration, offline, minerals, mineral_library):
     cli.add_typer(group.commands)
 
 
@@ -27,8 +28,11 @@ def main() -> None:
     gc.set_threshold(20_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
+    command = typer.main.get_command(cli)
     try:
-        cli()
+        (expanding_paths(command) if os.name == "nt" else command)(windows_expand_args=False)
     except UnicodeEncodeError as error:
         sys.exit(f"orelight: {error.object!r:.200} holds bytes that are not text. Type it again.")
     except (*REFUSALS, OSError) as error:

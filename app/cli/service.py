@@ -16,22 +16,37 @@ PemFile = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help=
 
 @commands.command(rich_help_panel=_PANEL)
 def serve(
-    host: str = "127.0.0.1", port: Port = 8000, tls_cert: PemFile = None, tls_key: PemFile = None
+    host: Annotated[
+        str | None, typer.Option(help="By default 127.0.0.1, or with --tablet every address.")
+    ] = None,
+    port: Port = 8000,
+    tablet: Annotated[
+        bool,
+        typer.Option(
+            "--tablet", help="Also serve tablets over TLS, and show a QR code to sign in."
+        ),
+    ] = False,
+    tablet_port: Port = 8443,
+    tls_cert: PemFile = None,
+    tls_key: PemFile = None,
 ) -> None:
     """Serve the pages and the API, and show how to sign in."""
     if tls_key and not tls_cert:
         raise typer.BadParameter("--tls-key needs --tls-cert")
-    with until_stopped(), the_site() as site:
+    if tablet and tls_cert:
+        raise typer.BadParameter("--tablet makes its own certificate, so leave out --tls-cert")
+    with until_stopped() as say, the_site() as site:
         from app import serving
 
-        serving.serve(site, host, port, tls_cert, tls_key)
+        where = serving.Listening(host, port, tls_cert, tls_key, tablet_port if tablet else None)
+        serving.serve(site, where, say)
 
 
 @commands.command(rich_help_panel=_PANEL)
 def key(
     admin: Annotated[bool, typer.Option("--admin", help="The admin's key.")] = False,
     rotate: Annotated[
-        bool, typer.Option("--rotate", help="Replace it first, which signs its users out.")
+        bool, typer.Option("--rotate", help="Replace it first, which signs that role out.")
     ] = False,
 ) -> None:
     """Print the operator's key, for `Authorization: Bearer $(orelight key)`."""
@@ -49,8 +64,8 @@ def worker() -> None:
 
     from app.jobs.worker import Worker
 
-    with until_stopped(), the_site() as site, Worker(site).working():
-        print("Waiting for jobs.", flush=True)
+    with until_stopped() as say, the_site() as site, Worker(site).working():
+        say("Waiting for jobs.")
         while True:
             time.sleep(3600)
 

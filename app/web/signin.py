@@ -1,17 +1,20 @@
-"""Swapping a key, or the link shown at start, for a cookie."""
+"""Swapping a key, or a link that works once, for a cookie."""
 
 import re
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from app.api.access import COOKIE, SESSION_S, Access
+from app.api.access import COOKIE, SESSION_S, Access, Identity
 from app.api.gate import role_needed, wrong_key
-from app.keys import Role
+from app.api.problems import refusal
+from app.errors import UnavailableError
 from app.web.rendering import page
+from app.web.shell import PageRoute
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter(include_in_schema=False, route_class=PageRoute)
 
 # Browsers read a second slash or a backslash as the start of another host, and skip tabs.
 _LOCAL_PATH = re.compile(r"/(?!/)[^\\\x00-\x1f]*")
@@ -22,8 +25,8 @@ async def sign_in_form(
     request: Request, token: str = "", back: Annotated[str, Query(alias="next")] = "/"
 ) -> Response:
     access: Access = request.app.state.access
-    if token and access.use_link_token(token):
-        return _signed_in(request, "admin", back)
+    if token and (who := await access.by_link(token)):
+        return await _signed_in(request, who, back)
     if request.state.role == "admin" or (request.state.role and token):
         return RedirectResponse(_local(back), 303)
     return _form(request, back, link_spent=bool(token))
@@ -36,14 +39,21 @@ async def sign_in(
     back: Annotated[str, Form(alias="next")] = "/",
 ) -> Response:
     access: Access = request.app.state.access
-    if role := access.keys.role_of(key.strip().encode()):
-        return _signed_in(request, role, back)
+    if who := await access.by_key(key.strip().encode()):
+        return await _signed_in(request, who, back)
     return _form(request, back, wrong_key(access, request.scope).status_code)
 
 
 @router.post("/signout", status_code=204)
-async def sign_out(response: Response) -> None:
+async def sign_out(request: Request) -> Response:
+    response = Response(status_code=204)
+    try:
+        await request.app.state.access.sign_out(request.state.csrf)
+    except UnavailableError as error:
+        cause = f"This browser is signed out, but a copy of its cookie would still work. {error}"
+        response = refusal(UnavailableError(cause, error.code))
     response.delete_cookie(COOKIE)
+    return response
 
 
 def _form(request: Request, back: str, status: int = 200, link_spent: bool = False) -> Response:
@@ -63,9 +73,13 @@ def _form(request: Request, back: str, status: int = 200, link_spent: bool = Fal
     return form
 
 
-def _signed_in(request: Request, role: Role, back: str) -> Response:
+async def _signed_in(request: Request, who: Identity, back: str) -> Response:
+    access: Access = request.app.state.access
+    # The browser forgets its earlier cookie now, and could never sign that one out.
+    with suppress(UnavailableError):
+        await access.sign_out(request.state.csrf)
     response = RedirectResponse(_local(back), 303)
-    cookie = request.app.state.access.cookie_for(role)
+    cookie = access.cookie_for(who)
     secure = request.url.scheme == "https"
     response.set_cookie(COOKIE, cookie, SESSION_S, httponly=True, samesite="lax", secure=secure)
     return response

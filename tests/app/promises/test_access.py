@@ -1,32 +1,28 @@
 """Nobody is let in without a key, and nobody learns one."""
 
 import re
-import ssl
 import stat
 from datetime import UTC, datetime
 
-import httpx
 import pytest
 from fastapi.routing import iter_route_contexts
 
 from app import limits
-from app.api.access import COOKIE, Access
+from app.api.access import COOKIE
 from app.errors import ConflictError, InvalidError
 from app.keys import Keys
 from app.store.database import Database
 from tests.app.api.user import model_file
-from tests.app.manual import examples, shell
-from tests.app.promises.stock import ok, refused, scan_upload, sonar
+from tests.app.promises.stock import ok, scan_upload, sonar
 from tests.app.service import (
     ADMIN_KEY,
     OPERATOR_KEY,
     client,
     environment,
     orelight,
-    process,
+    problem,
     serving,
     settings_of,
-    wait_for,
 )
 
 # Stated here again, apart from the gate, so that opening a route takes a change to both.
@@ -127,7 +123,9 @@ def test_a_cookie_alone_changes_nothing(server):
     for method, path in routes(server):
         if method not in ("GET", "HEAD") and path not in PUBLIC:
             assert call(browser, method, path).status_code == 403, path
-    refused(browser.post("/api/v1/sonar", json=sonar(), headers=csrf_of(other)), 403, "Reload")
+    problem(
+        browser.post("/api/v1/sonar", json=sonar(), headers=csrf_of(other)), 403, "page_expired"
+    )
     ok(browser.post("/api/v1/sonar", json=sonar(), headers=csrf_of(browser)))
     forged = {"Cookie": f"{COOKIE}=0{browser.cookies[COOKIE]}"}
     with client(server.base_url, None) as nobody:
@@ -146,12 +144,12 @@ def test_every_answer_carries_a_strict_content_security_policy(server):
 
 def test_wrong_keys_are_limited_and_valid_keys_never(sqlite_api):
     with client(sqlite_api.base_url, "wrong") as stranger:
-        refused(stranger.get("/readyz"), 401, "wrong")
+        problem(stranger.get("/readyz"), 401, "wrong_key")
         # Twice the limit, since the count starts again with each minute.
         for _ in range(2 * limits.WRONG_KEYS_PER_MINUTE):
             if (answer := stranger.get("/readyz")).status_code != 401:
                 break
-        refused(answer, 429, "Too many wrong keys")
+        problem(answer, 429, "too_many_wrong_keys")
         forms = [stranger.post("/signin", data={"key": "wrong"}) for _ in range(52)]
         assert 429 in {form.status_code for form in forms}
     assert {sqlite_api.get("/readyz").status_code for _ in range(150)} == {200}
@@ -186,12 +184,6 @@ def test_keys_from_the_settings(tmp_path, monkeypatch):
         Keys(settings_of(environment(tmp_path, admin_key=OPERATOR_KEY)))
 
 
-def test_the_start_up_link_works_once(tmp_path):
-    access = Access(Keys(settings_of(environment(tmp_path))))
-    token = access.new_link_token()
-    assert [access.use_link_token(each) for each in ("é", token, token)] == [False, True, False]
-
-
 @pytest.mark.parametrize(
     "url",
     [
@@ -224,21 +216,3 @@ def test_imports_voidings_and_activations_are_recorded_with_time_and_role(api):
         ("files_imported", "operator"),
     ]
     assert all(began <= datetime.fromisoformat(e["at"]) <= datetime.now(UTC) for e in events)
-
-
-def test_serving_over_tls_with_a_certificate_that_a_tablet_can_trust(sqlite_env, tmp_path):
-    steps = examples("deployment.md", "sh", containing="openssl req")
-    shell(steps.partition("orelight serve")[0], {}, tmp_path)
-    serve = ("serve", "--port", 0, "--tls-cert", "server.crt", "--tls-key")
-    assert (
-        "not a PEM certificate and its"
-        in orelight(sqlite_env, *serve, "ca.key", cwd=tmp_path).stderr
-    )
-    with process(sqlite_env, log := tmp_path / "log", *serve, "server.key", cwd=tmp_path):
-        link = wait_for(lambda: re.search(r"https://\S+/signin\S+", log.read_text()))[0]
-        trust = ssl.create_default_context(cafile=tmp_path / "ca.crt")
-        with httpx.Client(verify=trust, trust_env=False, timeout=60) as tablet:
-            answer = tablet.get(link, follow_redirects=True)
-    assert answer.status_code == 200
-    cookie = answer.history[0].headers["set-cookie"].lower()
-    assert all(word in cookie for word in ("secure", "httponly", "samesite"))

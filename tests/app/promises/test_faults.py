@@ -13,15 +13,17 @@ from tests.app.promises.stock import (
     database,
     demo_model,
     ok,
-    refused,
     scan_upload,
     sonar,
     spectrum,
 )
 from tests.app.service import (
+    ADMIN_KEY,
+    client,
     environment,
     follow,
     orelight,
+    problem,
     server_process,
     serving,
     wait_for,
@@ -43,10 +45,11 @@ def test_a_full_disk_under_sqlite_is_a_503_until_there_is_room(sqlite_env, tmp_p
         was = resource.prlimit(api.process.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(api.process.pid, resource.RLIMIT_FSIZE, (16_384, was[1]))
         retry = {"json": spectrum(1), "headers": {"Idempotency-Key": "k"}}
-        refused(api.post("/api/v1/spectra", **retry), 503, "disk", "full")
-        refused(api.post("/api/v1/imports", files=scan_upload("a")), 503, "disk", "full")
+        full = problem(api.post("/api/v1/spectra", **retry), 503, "database_unavailable")
+        assert "disk may be full" in full["detail"]
+        problem(api.post("/api/v1/imports", files=scan_upload("a")), 503, "database_unavailable")
         spooled = {"files": ("large.csv", bytes(2_000_000))}
-        refused(api.post("/api/v1/imports", files=spooled), 503, "disk")
+        problem(api.post("/api/v1/imports", files=spooled), 503, "disk_failed")
         order = {"campaign": "demo", "sample_id": "SIM-HELD", "repeats": 1}
         url = ok(api.post("/api/v1/instrument/measure", json=order))["url"]
         wait_for(lambda: "disk" in (ok(api.get(url))["message"] or ""))
@@ -67,7 +70,8 @@ def test_a_full_disk_under_postgres_is_a_503_until_there_is_room(postgres, tmp_p
             "$$BEGIN RAISE disk_full USING MESSAGE = 'No space left on device'; END$$;"
             "CREATE TRIGGER no_room BEFORE INSERT ON results EXECUTE FUNCTION fill()"
         )
-        refused(api.post("/api/v1/sonar", json=sonar()), 503, "No space left")
+        full = problem(api.post("/api/v1/sonar", json=sonar()), 503, "database_unavailable")
+        assert "No space left" in full["detail"]
         admin.execute("DROP TRIGGER no_room ON results")
         ok(api.post("/api/v1/sonar", json=sonar()))
     assert count(env, tables.measurements) == 1
@@ -78,14 +82,22 @@ def test_postgres_down_is_a_503_until_it_is_back(postgres, tmp_path, caplog):
     env, keyed = environment(tmp_path, url), {"Idempotency-Key": "k"}
     with serving(env) as api:
         ok(api.post("/api/v1/sonar", json=sonar()))
+        own_key = ok(api.post("/api/v1/admin/users", json={"name": "A"}))["key"]
+        browser = client(api.base_url, None)
+        browser.post("/signin", data={"key": ADMIN_KEY})
         with postgres.down():
+            assert "database is unavailable" in browser.get("/").text
+            assert browser.get("/static/logo.svg").is_success
+            problem(api.get("/metrics", headers={"Authorization": "Bearer x"}), 401, "wrong_key")
             for answer in (
                 api.post("/api/v1/sonar", json=sonar()),
                 api.post("/api/v1/admin/campaigns", json={"name": "north"}, headers=keyed),
                 api.get("/api/v1/measurements"),
                 api.get("/readyz"),
+                api.get("/metrics", headers={"Authorization": f"Bearer {own_key}"}),
+                browser.get("/metrics"),
             ):
-                refused(answer, 503, "database", "connection")
+                problem(answer, 503, "database_unavailable")
                 assert answer.headers["Retry-After"]
                 assert PASSWORD not in answer.text
             ok(api.get("/healthz"))
@@ -93,7 +105,7 @@ def test_postgres_down_is_a_503_until_it_is_back(postgres, tmp_path, caplog):
             start = orelight(env, "serve", "--port", 0)
             assert start.returncode == 1
             assert start.stderr.startswith("orelight: The database is unavailable")
-        ok(api.get("/readyz"))
+        ok(browser.get("/readyz"))
         ok(api.post("/api/v1/sonar", json=sonar()))
         ok(api.post("/api/v1/admin/campaigns", json={"name": "north"}, headers=keyed))
     assert count(env, tables.measurements) == 2
@@ -117,14 +129,18 @@ def test_the_pages_and_the_api_stay_up_without_the_instrument(instrument, tmp_pa
         wait_for(lambda: ok(api.get("/api/v1/instrument"))["problem"])
         assert not ok(api.get("/api/v1/instrument"))["connected"]
         assert api.get("/", follow_redirects=True).status_code == 200
-        refused(api.post("/api/v1/instrument/measure", json={"sample_id": "A"}), 503)
+        problem(
+            api.post("/api/v1/instrument/measure", json={"sample_id": "A"}),
+            503,
+            "instrument_unavailable",
+        )
         ok(api.post("/api/v1/spectra", json=spectrum()))
 
 
-def test_a_damaged_model_file_is_refused(sqlite_api, sqlite_env):
+def test_a_damaged_model_file_is_problem(sqlite_api, sqlite_env):
     whole = shipped("copper")
     for content in (flipped(whole), whole[: len(whole) // 2], b"not a model", b""):
-        refused(sqlite_api.post("/api/v1/admin/models", content=content), 422, "damaged")
+        problem(sqlite_api.post("/api/v1/admin/models", content=content), 422, "bad_model_file")
     assert count(sqlite_env, tables.models) == 2
 
 
@@ -133,10 +149,11 @@ def test_a_model_damaged_in_the_database_gives_no_grade_and_is_named(env):
         model = demo_model(api)
     change(env, tables.models, tables.models.c.id == model, content=flipped(shipped("copper")))
     with serving(env) as api:
-        refused(api.post("/api/v1/spectra", json=spectrum()), 503, model, "damaged")
+        found = problem(api.post("/api/v1/spectra", json=spectrum()), 503, "model_damaged")
+        assert model in found["detail"]
         ok(api.post("/api/v1/sonar", json=sonar()))
         change(env, tables.targets, tables.targets.c.name == "Cu", model_id=model)
-        refused(api.get("/readyz"), 503, model, "damaged")
+        problem(api.get("/readyz"), 503, "model_damaged")
         ok(api.post("/api/v1/admin/models", content=shipped("copper")))
         ok(api.post("/api/v1/spectra", json=spectrum()))
 

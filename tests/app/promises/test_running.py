@@ -11,13 +11,14 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from app.store import tables
 from app.workspace.doctor import examine
-from tests.app.promises.stock import change, count, ok, refused, scan_upload, sonar
+from tests.app.promises.stock import change, count, ok, scan_upload, sonar
 from tests.app.service import (
     ADMIN_KEY,
     OPERATOR_KEY,
     client,
     environment,
     orelight,
+    problem,
     server_process,
     settings_of,
     wait_for,
@@ -69,7 +70,7 @@ def test_metrics_count_by_route_and_status_and_our_own_faults_too(sqlite_api, mo
         sqlite_api.get(f"/api/v1/measurements/no-{number}")
     monkeypatch.setattr("app.workspace.campaigns.every", lambda _: 1 / 0)
     closing = {"Connection": "close"}
-    refused(sqlite_api.get("/api/v1/campaigns", headers=closing), 500, "fault of its own")
+    problem(sqlite_api.get("/api/v1/campaigns", headers=closing), 500, "internal")
     added = {key: n - before.get(key, 0) for key, n in samples(sqlite_api).items()}
     assert {key: n for key, n in added.items() if n} == {
         ("/metrics", "200"): 1,

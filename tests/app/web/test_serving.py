@@ -1,15 +1,14 @@
 import mimetypes
 
-from tests.app.api.user import refused
-from tests.app.service import serving
+from tests.app.service import problem, serving
 
 
 def test_an_unknown_address_is_a_page_in_a_browser_and_a_problem_elsewhere(sqlite_api):
     browser = {"Accept": "text/html,*/*"}
     answer = sqlite_api.get("/mesurements", headers=browser)
     assert (answer.status_code, "<h1>Not found</h1>" in answer.text) == (404, True)
-    assert refused(sqlite_api.get("/mesurements"), 404)
-    assert refused(sqlite_api.get("/api/v1/mesurements", headers=browser), 404)
+    problem(sqlite_api.get("/mesurements"), 404, "not_found")
+    problem(sqlite_api.get("/api/v1/mesurements", headers=browser), 404, "not_found")
 
 
 def test_static_files_keep_their_types_whatever_the_system_says(sqlite_env):

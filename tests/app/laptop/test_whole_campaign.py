@@ -1,0 +1,87 @@
+"""One campaign, from its register to its export, by the real command and server."""
+
+import re
+import ssl
+from pathlib import Path
+
+import httpx
+import numpy as np
+
+from tests.app.api.user import assay_sheet, r2, rows_of
+from tests.app.cli.shell import refusal, run
+from tests.app.promises.stock import ok
+from tests.app.service import client, environment, follow, problem, process, run_job, wait_for
+from tests.drivers.files import sig_bytes
+
+PIT = ("--campaign", "Peña norte")
+
+
+def test_a_whole_campaign(tmp_path, monkeypatch, ore):
+    monkeypatch.chdir(tmp_path)
+    env, log = environment(tmp_path / "dätä folder"), tmp_path / "log"
+    grid, rows, grades = ore
+    truth = {f"P{n:02}": grade for n, grade in enumerate(grades[:50])}
+    lines = [f"{name},DH{n // 5},{n % 5 * 2},{n % 5 * 2 + 2}" for n, name in enumerate(truth)]
+    Path("register.csv").write_text("\n".join(["sample,hole,from,to", *lines]))
+    Path("day [1]").mkdir()
+    for n, name in enumerate(truth):
+        scan = sig_bytes(lambda nm, n=n: np.interp(nm, grid, rows[n].clip(0, 1)), seed=n)
+        Path(f"day [1]/{name}_000.sig").write_bytes(scan)
+    assayed = list(truth)[:40]
+    Path("lab.csv").write_bytes(assay_sheet(assayed, [truth[name] for name in assayed]))
+
+    key = run(env, "user", "add", "Geóloga", "--role", "admin").strip()
+    serve = ("serve", "--port", 0, "--tablet", "--host", "127.0.0.1", "--tablet-port", 0)
+    with process(env, log, *serve) as server:
+
+        def printed(pattern):
+            assert server.poll() is None, log.read_text("utf-8")
+            return re.search(pattern, log.read_text("utf-8"))
+
+        link = wait_for(lambda: printed(r"(https://\S+/signin\S+)\s"))[1]
+        assert printed("█{30}"), "the QR code"
+        api = client(printed(r"serving on (\S+)")[1], key)
+        ok(api.post("/api/v1/admin/campaigns", json={"name": PIT[1], "cutoff_pct": 1}))
+        run(env, "samples", "register.csv", *PIT)
+        run(env, "import", "day [1]", *PIT)
+        run(env, "assays", "lab.csv", *PIT)
+        job = run_job(api, "calibrate", campaign=PIT[1])
+        assert job["state"] == "done", job
+        run(env, "activate", job["model"], *PIT)
+        assert run_job(api, "rescore", campaign=PIT[1])["state"] == "done"
+
+        trust = ssl.create_default_context(cadata=api.get("/orelight.crt").text)
+        trust.verify_flags |= ssl.VERIFY_X509_STRICT
+        origin = link.partition("/signin")[0]
+        with httpx.Client(base_url=origin, verify=trust, trust_env=False, timeout=60) as tablet:
+            landing = tablet.get(link, follow_redirects=True)
+            assert "Secure" in landing.history[0].headers["set-cookie"]
+            tablet.headers["X-CSRF-Token"] = re.search(r'token" content="(\w+)', landing.text)[1]
+            problem(tablet.get("/api/v1/admin/users"), 403, "needs_admin")
+            ok(tablet.post("/api/v1/instrument/reference"))
+            order = {"campaign": "demo", "sample_id": "SIM-1", "repeats": 1}
+            url = ok(tablet.post("/api/v1/instrument/measure", json=order))["url"]
+            assert follow(tablet, url)["state"] == "done"
+
+        run(env, "backup", "site.backup")
+        run(env, "user", "remove", "GEÓLOGA")
+        problem(api.get("/readyz"), 401, "wrong_key")
+
+    moved = environment(tmp_path / "other laptop")
+    run(moved, "restore", "site.backup")
+    run(moved, "export", "--out", "grades.csv", *PIT)
+    graded = {row["sample_id"]: row for row in rows_of(Path("grades.csv").read_bytes())}
+    assert (set(graded), graded["P07"]["hole"]) == (set(truth), "DH1")
+    answered = [name for name in truth if graded[name]["copper_pct"]]
+    assert len(answered) >= 45
+    assert (
+        r2([graded[n]["copper_pct"] for n in answered], np.array([*map(truth.get, answered)])) > 0.7
+    )
+    assert "Geóloga" in run(moved, "user", "list")
+
+
+def test_arguments_arrive_as_typed_and_errors_as_utf_8(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("5µm1.sig").write_bytes(sig_bytes())
+    Path("5µm[1].sig").write_text("not a scan")
+    assert "5µm[1].sig" in refusal({"PYTHONIOENCODING": "cp1252"}, "read", "5µm[1].sig")
