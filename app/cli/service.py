@@ -109,7 +109,7 @@ def restore(
 
 @commands.command(rich_help_panel=_PANEL)
 def doctor(host: str = "127.0.0.1", port: Port = 8000) -> None:
-    """Check the disk, the keys, the web port, the database, the models and the instrument."""
+    """Check the disk, the keys, the web port, the database, models, jobs and the instrument."""
     from app.settings import Settings
     from app.workspace.doctor import examine
 

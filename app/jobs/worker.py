@@ -16,6 +16,7 @@ from app.jobs.kinds import KINDS
 from app.jobs.queue import StoppedError, Task
 from app.site import Site
 from app.store import jobs
+from app.store.database import Database
 from app.store.jobs import Part
 
 log = logging.getLogger(__name__)
@@ -24,6 +25,7 @@ POLL_S = 1.0
 SILENCE_S = 6.0
 """A worker that shows no life for this long has lost its part. Running one twice is harmless."""
 _STOP_S = 3.0
+_TRIES = 3
 _QUEUE = "jobs"
 
 
@@ -32,6 +34,7 @@ class Worker:
         self._site = site
         self._stop, self._wake = threading.Event(), threading.Event()
         self._workflow: Callable[[str], None] | None = None
+        self._failures = 0
         self._running: list[str] = []
         self._last_beat: dict[str, tuple[int, float]] = {}
 
@@ -72,13 +75,32 @@ class Worker:
             DBOS.destroy(destroy_registry=True)
 
     def _look(self) -> None:
+        failures, self._failures = self._failures, 0
         for part_id in list(self._running):
             with self._site.write() as connection:
                 jobs.beat(connection, part_id)
         with self._site.read() as connection:
             parts = jobs.open_parts(connection)
-        if parts:
-            self._dispatch(parts)
+        try:
+            if parts:
+                self._dispatch(parts)
+        except Exception as error:
+            # The database answered just now, so it is the queue that is at fault.
+            if failures + 1 < _TRIES or self._running:
+                self._failures = failures + 1
+                raise
+            self._give_up(parts, _cannot_run(self._site.database, error))
+
+    def _give_up(self, parts: list[Part], cause: str) -> None:
+        """The next job starts DBOS afresh, so that mending the cause takes no restart."""
+        from dbos import DBOS
+
+        DBOS.destroy(destroy_registry=True)
+        self._workflow = None
+        with self._site.write() as connection:
+            for job_id in sorted({part.job_id for part in parts}):
+                jobs.end(connection, job_id, "failed", cause)
+        log.error("%s", cause)
 
     def _dispatch(self, parts: list[Part]) -> None:
         # Imported when there is first a job, since it would double an idle server's memory.
@@ -107,27 +129,9 @@ class Worker:
                 DBOS.delete_workflow(part.id)  # If work is left, the next look queues it afresh.
 
     def _launch(self) -> Callable[[str], None]:
-        from dbos import DBOS, DBOSPortableJSONSerializer
+        from dbos import DBOS
 
-        database = self._site.database
-        # DBOS leaves its own SQLite file in rollback mode, which the WAL defect doesn't touch.
-        url = database.url.set(database=f"{database.file}.jobs") if database.file else database.url
-        # With a handler in place DBOS adds none of its own, and its errors join our log.
-        logging.getLogger("dbos").handlers = [logging.NullHandler()]
-        DBOS.destroy(destroy_registry=True)
-        DBOS(
-            config={
-                "name": "orelight",
-                "system_database_url": url.render_as_string(hide_password=False),
-                "serializer": DBOSPortableJSONSerializer(),
-                # A workflow is only a part's id, so any release can run any other's.
-                "application_version": "1",
-                "executor_id": new_id(),
-                "enable_otlp": False,
-                "log_level": "ERROR",
-                "sys_db_pool_size": 5,
-            }
-        )
+        _configure(self._site.database)
         step = DBOS.step(name="run_part")(lambda part_id: self._run(part_id))
 
         @DBOS.workflow(name="job_part")
@@ -168,3 +172,56 @@ class Worker:
                 log.exception("A job failed")
             with self._site.write() as connection:
                 jobs.end(connection, part.job_id, "failed", str(error))
+
+
+def examine(database: Database) -> str:
+    """Start DBOS as a worker would, but take no work."""
+    from dbos import DBOS
+
+    try:
+        _configure(database)
+        DBOS.listen_queues([])
+        DBOS.launch()
+        DBOS.list_workflows(load_input=False, load_output=False, status="PENDING")
+    except Exception as error:
+        raise UnavailableError(_cannot_run(database, error)) from error
+    finally:
+        DBOS.destroy(destroy_registry=True)
+    return "their queue opens"
+
+
+def _configure(database: Database) -> None:
+    from dbos import DBOS, DBOSPortableJSONSerializer
+
+    # DBOS leaves its own SQLite file in rollback mode, which the WAL defect doesn't touch.
+    url = database.url.set(database=_jobs_file(database)) if database.file else database.url
+    # With a handler in place DBOS adds none of its own, and its errors join our log.
+    logging.getLogger("dbos").handlers = [logging.NullHandler()]
+    DBOS.destroy(destroy_registry=True)
+    DBOS(
+        config={
+            "name": "orelight",
+            "system_database_url": url.render_as_string(hide_password=False),
+            "serializer": DBOSPortableJSONSerializer(),
+            # A workflow is only a part's id, so any release can run any other's.
+            "application_version": "1",
+            "executor_id": new_id(),
+            "enable_otlp": False,
+            "log_level": "ERROR",
+            "sys_db_pool_size": 5,
+        }
+    )
+
+
+def _jobs_file(database: Database) -> str:
+    return f"{database.file}.jobs"
+
+
+def _cannot_run(database: Database, error: Exception) -> str:
+    cause = str(getattr(error, "orig", None) or error).partition("\n")[0]
+    remedy = (
+        f"If the disk has room, delete {_jobs_file(database)}, which holds no data of yours"
+        if database.file
+        else "The role needs a schema named dbos: GRANT CREATE ON DATABASE lets it make one"
+    )
+    return f"Jobs can't run, since their queue doesn't open ({cause}). {remedy}. Then try again."

@@ -12,6 +12,7 @@ from app import limits
 from app.acquisition.choosing import station_for
 from app.calibration import registry
 from app.errors import REFUSALS, UnavailableError
+from app.jobs import worker
 from app.keys import ROLES, Keys
 from app.settings import Settings
 from app.site import Site
@@ -36,6 +37,7 @@ def examine(settings: Settings, host: str, port: int) -> Iterator[Finding]:
         with open_site(settings) as site:
             yield _try("database", partial(_database, site))
             yield _try("models", partial(_models, site))
+            yield _try("jobs", partial(worker.examine, site.database))
             yield _try("instrument", partial(_instrument, site))
     except (*REFUSALS, OSError) as error:
         yield Finding("database", False, str(error))

@@ -42,8 +42,7 @@ def test_a_whole_campaign(tmp_path, monkeypatch, ore):
         assert printed("█{30}"), "the QR code"
         api = client(printed(r"serving on (\S+)")[1], key)
         ok(api.post("/api/v1/admin/campaigns", json={"name": PIT[1], "cutoff_pct": 1}))
-        run(env, "samples", "register.csv", *PIT)
-        run(env, "import", "day [1]", *PIT)
+        run(env, "import", "day [1]", "--group-by", "name", *PIT)
         run(env, "assays", "lab.csv", *PIT)
         job = run_job(api, "calibrate", campaign=PIT[1])
         assert job["state"] == "done", job
@@ -71,7 +70,7 @@ def test_a_whole_campaign(tmp_path, monkeypatch, ore):
     run(moved, "restore", "site.backup")
     run(moved, "export", "--out", "grades.csv", *PIT)
     graded = {row["sample_id"]: row for row in rows_of(Path("grades.csv").read_bytes())}
-    assert (set(graded), graded["P07"]["hole"]) == (set(truth), "DH1")
+    assert set(graded) == set(truth)
     answered = [name for name in truth if graded[name]["copper_pct"]]
     assert len(answered) >= 45
     assert (

@@ -1,11 +1,13 @@
 """Faults are plain, and they pass."""
 
 import resource
+from functools import partial
 
 import psycopg
 import pytest
 
 from app.store import tables
+from app.workspace.doctor import examine
 from models.shipped import shipped
 from tests.app.promises.stock import (
     change,
@@ -24,8 +26,10 @@ from tests.app.service import (
     follow,
     orelight,
     problem,
+    run_job,
     server_process,
     serving,
+    settings_of,
     wait_for,
 )
 
@@ -59,6 +63,52 @@ def test_a_full_disk_under_sqlite_is_a_503_until_there_is_room(sqlite_env, tmp_p
         ok(api.post("/api/v1/spectra", **retry))
         assert follow(api, url)["state"] == "done"
     assert count(sqlite_env, tables.measurements) == 3
+
+
+def test_on_a_full_disk_it_starts_and_serves_what_it_has(sqlite_env, tmp_path):
+    with serving(sqlite_env) as api:
+        stored = ok(api.post("/api/v1/spectra", json=spectrum()))
+    most = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
+
+    def fill():  # No file takes a single byte, not even the log.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, most))
+
+    with server_process(sqlite_env, tmp_path / "log", preexec_fn=fill) as api:
+        with client(api.base_url, None) as browser:
+            browser.post("/signin", data={"key": ADMIN_KEY})
+            assert stored["sample_id"] in browser.get(f"/measurements/{stored['id']}").text
+        ok(api.get("/readyz"))
+        full = problem(api.post("/api/v1/spectra", json=spectrum(1)), 503, "database_unavailable")
+        assert "disk may be full" in full["detail"]
+        assert orelight(sqlite_env, "backup", tmp_path / "elsewhere.backup").returncode == 0
+        resource.prlimit(api.process.pid, resource.RLIMIT_FSIZE, (most, most))
+        wait_for(lambda: api.post("/api/v1/spectra", json=spectrum(1)).is_success)
+    assert count(sqlite_env, tables.measurements) == 2
+
+
+def test_jobs_that_cannot_run_fail_with_the_cause_and_the_doctor_names_it(
+    env, request, monkeypatch
+):
+    monkeypatch.setattr("app.jobs.worker.POLL_S", 0.05)
+    if url := env.get("ORELIGHT_DATABASE_URL"):
+        role, cause = url.rpartition("/")[2], "GRANT CREATE"
+        admin = psycopg.connect(url, autocommit=True)
+        request.addfinalizer(admin.close)
+        admin.execute(f"CREATE ROLE {role} LOGIN; GRANT CREATE ON SCHEMA public TO {role}")
+        env["ORELIGHT_DATABASE_URL"] = url.replace("orelight@", f"{role}@")
+        mend = partial(admin.execute, f"GRANT CREATE ON DATABASE {role} TO {role}")
+    else:
+        file, cause = settings_of(env).folder() / "orelight.db.jobs", "orelight.db.jobs"
+        file.write_text("not a database " * 100)
+        mend = file.unlink
+    [failure] = [each for each in examine(settings_of(env), "127.0.0.1", 0) if not each.ok]
+    assert (failure.subject, cause in failure.text) == ("jobs", True)
+    with serving(env) as api:
+        ok(api.post("/api/v1/spectra", json=spectrum()))
+        job = run_job(api, "rescore", campaign="demo")
+        assert (job["state"], cause in job["message"]) == ("failed", True)
+        mend()
+        assert run_job(api, "rescore", campaign="demo")["state"] == "done"
 
 
 def test_a_full_disk_under_postgres_is_a_503_until_there_is_room(postgres, tmp_path):
@@ -132,7 +182,7 @@ def test_the_pages_and_the_api_stay_up_without_the_instrument(instrument, tmp_pa
         problem(
             api.post("/api/v1/instrument/measure", json={"sample_id": "A"}),
             503,
-            "instrument_unavailable",
+            "unavailable",
         )
         ok(api.post("/api/v1/spectra", json=spectrum()))
 
