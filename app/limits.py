@@ -11,6 +11,9 @@ BYTES_AT_ONCE = 320 * MB
 """Of all large bodies together, and again of what they grow to while they are worked on.
 One that doesn't fit waits its turn; it is not refused."""
 STALL_S = 30
+UNREAD_S = 120
+CONNECTIONS = 400
+"""Windows watches at most 512 sockets at once. Callers past this number wait their turn."""
 UPLOAD_FILES = 5_000
 BATCH_ROWS = 50_000
 BATCH_VALUES = 16_000_000

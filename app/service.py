@@ -15,6 +15,7 @@ from app.acquisition.station import Station
 from app.api import (
     admin_campaigns,
     admin_models,
+    admin_people,
     campaigns,
     idempotency,
     instrument,
@@ -30,9 +31,9 @@ from app.api.gate import Gate
 from app.geology.minerals import keeping_up
 from app.ingest import posts
 from app.jobs.worker import Worker
-from app.keys import Keys
 from app.site import Site
 from app.web.pages import add_pages
+from app.web.shell import error_page
 
 _DESCRIPTION = """Copper grades from reflectance spectra, and rock or metal from sonar returns.
 
@@ -61,7 +62,7 @@ class _Service(FastAPI):
 
 
 def create_app(site: Site, station: Station | None = None) -> FastAPI:
-    access, worker = Access(Keys(site.settings)), Worker(site)
+    access, worker = Access(site), Worker(site)
     attended = station or station_for(site)
 
     @asynccontextmanager
@@ -76,7 +77,7 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         lifespan=lifespan,
-        middleware=[Middleware(metrics.Timing), Middleware(Gate, access)],
+        middleware=[Middleware(metrics.Timing), Middleware(Gate, access, error_page)],
         form_limits={"max_files": limits.UPLOAD_FILES},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
@@ -93,6 +94,7 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
         campaigns,
         admin_campaigns,
         admin_models,
+        admin_people,
         metrics,
     ):
         app.include_router(door.router)

@@ -99,7 +99,7 @@ async def _post(
     grid: Floats | None,
     values: Floats,
 ) -> Response:
-    actor = Actor(request.state.role, await idempotency.identify(request))
+    actor = Actor(request.state.name, await idempotency.identify(request))
     details = {name: getattr(body, name) for name in _DETAILS}
     sample = Sample(sample_id=body.sample_id or f"sonar {now()}", **details)
     # Scored as they are stored, so that a re-score gives the same grade.

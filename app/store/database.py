@@ -27,9 +27,10 @@ class Database:
         """
         self.url = url_of(where)
         self.file: Path | None = None
+        self._no_room = threading.Event()
         if self.url.drivername == "sqlite":
             self.file = Path(str(self.url.database))
-            self._engine = sqlite_engine(self.url, WAIT_S, unshared=unshared)
+            self._engine = sqlite_engine(self.url, WAIT_S, no_room=self._no_room, unshared=unshared)
             self._turn = threading.Lock()
             self._writer = filelock.FileLock(
                 f"{self.file}.lock", timeout=WAIT_S, poll_interval=0.002, thread_local=False
@@ -61,6 +62,8 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction, on disk when the block ends."""
+        if self._no_room.is_set():
+            self._engine.dispose()  # There may be room by now, which only a new connection finds.
         with self.read() as connection:
             if not self.file:
                 with connection.begin():
@@ -68,6 +71,7 @@ class Database:
                 return
             with self._only_writer(), connection.begin():
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+                self._no_room.clear()
                 yield connection
 
     @contextmanager
@@ -115,7 +119,7 @@ class Database:
         cause = str(getattr(error, "orig", None) or error).partition("\n")[0]
         if isinstance(error, TimeoutError):
             cause = f"another writer has held it for {WAIT_S} s"
-        elif cause == "disk I/O error":
+        elif cause == "disk I/O error" or self._no_room.is_set():
             cause += "; the disk may be full or failing"
         elif cause in ("file is not a database", "database disk image is malformed"):
             cause += ". Stop Orelight, move that file aside, and restore a backup"

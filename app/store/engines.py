@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from sqlalchemy import URL, Engine, create_engine, event, exc, make_url
@@ -33,7 +34,8 @@ def url_of(where: str | Path) -> URL:
     )
 
 
-def sqlite_engine(url: URL, wait_s: float, *, unshared: bool = False) -> Engine:
+def sqlite_engine(url: URL, wait_s: float, *, no_room: Event, unshared: bool = False) -> Engine:
+    """Sets `no_room` when a full disk leaves it a connection that can only read."""
     # SQLite would let every user read a new file. Its journals take this file's permissions.
     with suppress(FileExistsError):
         Path(str(url.database)).touch(mode=0o600, exist_ok=False)
@@ -44,8 +46,27 @@ def sqlite_engine(url: URL, wait_s: float, *, unshared: bool = False) -> Engine:
         hide_parameters=True,
     )
 
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
+    @event.listens_for(engine, "do_connect")
+    def connect(_dialect: object, _record: object, names: list[str], options: Any) -> object:
+        try:
+            return configured(sqlite3.connect(names[0], **options))
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_IOERR_SHM"):
+                raise
+        # Even to read, SQLite fills a small file with the log's index, unless it is told not to.
+        no_room.set()
+        address = f"{Path(names[0]).as_uri()}?readonly_shm=1"
+        return configured(sqlite3.connect(address, **options | {"uri": True}))
+
+    def configured(connection: sqlite3.Connection) -> sqlite3.Connection:
+        try:
+            configure(connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def configure(connection: sqlite3.Connection) -> None:
         if unshared:  # The log's index then lives in memory, and not in a file of its own.
             connection.execute("PRAGMA locking_mode=EXCLUSIVE")
         for pragma in ("page_size=4096", "synchronous=FULL", "fullfsync=ON", "foreign_keys=ON"):

@@ -14,7 +14,7 @@ from app.calibration import quality, registry
 from app.errors import ConflictError
 from app.reporting import browsing
 from app.reporting.report import compile_report
-from app.web import geology, report, signin, uploads
+from app.web import geology, people, report, signin, uploads
 from app.web.rendering import STATIC, page
 from app.web.shell import PageRoute, TheShell
 
@@ -40,7 +40,14 @@ def add_pages(app: FastAPI) -> None:
     for suffix, kind in _STATIC_TYPES.items():
         mimetypes.add_type(kind, suffix)
     app.add_exception_handler(404, _not_found)
-    for door in (signin.router, geology.router, report.router, uploads.router, router):
+    for door in (
+        signin.router,
+        people.router,
+        geology.router,
+        report.router,
+        uploads.router,
+        router,
+    ):
         app.include_router(door)
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.mount("/static", StaticFiles(directory=STATIC))

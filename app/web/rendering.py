@@ -27,7 +27,15 @@ def render(template: str, **context: object) -> str:
 def page(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
     state = request.state
     return HTMLResponse(
-        render(template, role=state.role, csrf=state.csrf, path=request.url.path, **context), status
+        render(
+            template,
+            role=state.role,
+            caller_name=state.name,
+            csrf=state.csrf,
+            path=request.url.path,
+            **context,
+        ),
+        status,
     )
 
 

@@ -14,6 +14,11 @@ from app.web.rendering import page
 from app.workspace import campaigns
 
 
+def error_page(request: Request, error: Exception) -> Response:
+    status = refusal(error).status_code
+    return page(request, "error.html", status, cause=str(error), missing=status == 404)
+
+
 class PageRoute(APIRoute):
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
@@ -22,8 +27,7 @@ class PageRoute(APIRoute):
             try:
                 return await handle(request)
             except REFUSALS as error:
-                status = refusal(error).status_code
-                return page(request, "error.html", status, cause=str(error), missing=status == 404)
+                return error_page(request, error)
 
         return explained
 
