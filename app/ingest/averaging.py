@@ -76,6 +76,7 @@ def _signal(
 ) -> Signal:
     with np.errstate(over="ignore"):
         values = spectrum.reflectance.astype(np.float32)
+        repeats = spectrum.repeats.astype(np.float32)
     status = spectrum.status
     before = [scan.reference for scan in scans]
     return Signal(
@@ -86,4 +87,5 @@ def _signal(
         scans[0].serial or None,
         recipe,
         tuple(zip(map(reference_id, before), map(reference_id, after), strict=True)),
+        repeats if len(repeats) > 1 else None,
     )

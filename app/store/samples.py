@@ -11,6 +11,7 @@ from sqlalchemy import (
     FromClause,
     bindparam,
     exists,
+    func,
     or_,
     select,
     update,
@@ -29,12 +30,17 @@ _CHANGEABLE = tuple(name for name in s.keys() if name != "id")  # noqa: SIM118
 def is_live(table: FromClause = samples) -> ColumnElement[bool]:
     """A sample whose scans were all voided or moved away was a mistake, unless it was planned or
     assayed. It is in no list, and lends its hole and depths to no later scan of its id."""
-    m, a = measurements.alias().c, assays.alias().c
-    return or_(
-        table.c.registered,
-        exists().where(m.sample_key == table.c.id, m.void_reason.is_(None)).correlate(table),
-        exists().where(a.sample_key == table.c.id, a.ended_at.is_(None)).correlate(table),
-    )
+    return or_(table.c.registered, _is_scanned(table), _is_assayed(table))
+
+
+def _is_scanned(table: FromClause = samples) -> ColumnElement[bool]:
+    m = measurements.alias().c
+    return exists().where(m.sample_key == table.c.id, m.void_reason.is_(None)).correlate(table)
+
+
+def _is_assayed(table: FromClause = samples) -> ColumnElement[bool]:
+    a = assays.alias().c
+    return exists().where(a.sample_key == table.c.id, a.ended_at.is_(None)).correlate(table)
 
 
 _RECORDS = select(*(s[field.name] for field in fields(SampleRecord)))
@@ -59,6 +65,33 @@ def named(
     for sample in _sorted(connection.execute(_ALIKE, asked)):
         found[sample.name].append(sample)
     return found
+
+
+def in_use(connection: Connection, keys: Iterable[str]) -> set[str]:
+    """Those that are scanned or assayed."""
+    query = select(s.id).where(among(s.id, keys), _is_scanned() | _is_assayed())
+    return set(connection.scalars(query))
+
+
+def count_registered(connection: Connection, campaign_id: str) -> tuple[int, int]:
+    """The samples in the register, and those of them that have no scan."""
+    query = select(func.count(), func.count().filter(~_is_scanned()))
+    every, left = connection.execute(query.where(s.campaign_id == campaign_id, s.registered)).one()
+    return every, left
+
+
+def unscanned(
+    connection: Connection, campaign_id: str, after_key: str, limit: int
+) -> list[SampleRecord]:
+    """In the register's order, which is that of the keys."""
+    # The campaign is compared as an expression, so that the walk follows the keys and stops early.
+    query = _RECORDS.where(s.campaign_id + "" == campaign_id, s.id > after_key, s.registered)
+    return _sorted(connection.execute(query.where(~_is_scanned()).order_by(s.id).limit(limit)))
+
+
+def unregister(connection: Connection, campaign_id: str) -> int:
+    listed = update(samples).where(s.campaign_id == campaign_id, s.registered)
+    return connection.execute(listed.values(registered=False)).rowcount
 
 
 def put(connection: Connection, records: Iterable[SampleRecord]) -> None:

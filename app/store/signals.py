@@ -37,6 +37,8 @@ class SignalBlock:
     recipe: Recipe | None
     revisions: Sequence[Revision]
     rows: Float32s
+    repeats: Sequence[Float32s | None]
+    """For each row, as in `Signal.repeats`."""
 
 
 def add(connection: Connection, revisions: Sequence[Revision], new: Sequence[Signal]) -> None:
@@ -51,7 +53,7 @@ def add(connection: Connection, revisions: Sequence[Revision], new: Sequence[Sig
             "\n".join(signal.notes) or None,
             orjson.dumps(signal.reference_ids).decode() if signal.reference_ids else None,
             signal.values.astype("<f4", copy=False).tobytes(),
-            None,
+            None if signal.repeats is None else signal.repeats.astype("<f4").tobytes(),
         )
         for revision, signal, grid_id, recipe_id in zip(
             revisions, new, grid_ids, recipe_ids, strict=True
@@ -75,6 +77,7 @@ def get(connection: Connection, ids: Sequence[str]) -> dict[str, Signal]:
             row.instrument,
             recipe.get(row.recipe_id),
             tuple(map(tuple, orjson.loads(row.reference_ids or "[]"))),
+            _repeats(row.repeats, row.float32s),
         )
         for row in rows
     }
@@ -83,18 +86,19 @@ def get(connection: Connection, ids: Sequence[str]) -> dict[str, Signal]:
 def blocks(connection: Connection, ids: Sequence[str]) -> list[SignalBlock]:
     """As `get`, but ready to score many at once."""
     alike_in = (s.grid_id, s.recipe_id, m.kind, m.instrument, s.status, s.reason, s.message)
-    query = select(m.id, m.revision, s.float32s, *alike_in).select_from(_PRESENT)
-    alike: dict[tuple[Any, ...], list[tuple[Revision, bytes]]] = defaultdict(list)
-    for id_, revision, packed, *shared in connection.execute(query.where(among(m.id, ids))).all():
-        alike[len(packed), *shared].append(((id_, revision), packed))
+    query = select(m.id, m.revision, s.float32s, s.repeats, *alike_in).select_from(_PRESENT)
+    alike: dict[tuple[Any, ...], list[tuple[Revision, bytes, Float32s | None]]] = defaultdict(list)
+    stored = connection.execute(query.where(among(m.id, ids))).all()
+    for id_, revision, packed, singles, *shared in stored:
+        alike[len(packed), *shared].append(((id_, revision), packed, _repeats(singles, packed)))
     grid = grids.get(connection, (key[1] for key in alike))
     recipe = recipes.get(connection, (key[2] for key in alike))
     found = []
     for (_, grid_id, recipe_id, kind, instrument, *fault), entries in alike.items():
-        revisions, packed = zip(*entries, strict=True)
+        revisions, packed, repeats = zip(*entries, strict=True)
         rows = np.frombuffer(b"".join(packed), "<f4").reshape(len(entries), -1)
-        origin = (instrument, recipe.get(recipe_id))
-        found.append(SignalBlock(kind, grid.get(grid_id), _fault(*fault), *origin, revisions, rows))
+        common = (kind, grid.get(grid_id), _fault(*fault), instrument, recipe.get(recipe_id))
+        found.append(SignalBlock(*common, revisions, rows, repeats))
     return found
 
 
@@ -104,6 +108,10 @@ def grids_of(connection: Connection, campaign: Campaign, filters: Filters) -> li
     ids = connection.scalars(query.group_by(s.grid_id).order_by(func.count().desc())).all()
     found = grids.get(connection, ids)
     return [found[id_] for id_ in ids if id_]
+
+
+def _repeats(packed: bytes | None, average: bytes) -> Float32s | None:
+    return np.frombuffer(packed, "<f4").reshape(-1, len(average) // 4) if packed else None
 
 
 def _fault(status: Status | None, reason: str, message: str | None) -> ScanFault | None:

@@ -42,6 +42,8 @@ class Spectrum:
     """What went wrong and what to do next, whenever there is a status."""
     used: tuple[bool, ...]
     """For each scan, whether it is in the average."""
+    repeats: Floats
+    """The reflectance of each scan that is in the average, one row a scan."""
     notes: tuple[str, ...] = ()
     drift_corrected: bool = False
 
@@ -95,6 +97,7 @@ def combine(
         repeats[used].mean(axis=0) * panel,
         *_verdict(scans, faults, processing.max_reference_age_s),
         used=tuple(used),
+        repeats=repeats[used] * panel,
         notes=tuple(dict.fromkeys(notes)),
         drift_corrected=any(corrected),
     )

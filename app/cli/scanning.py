@@ -1,0 +1,90 @@
+"""Commands for the bags: planning them, and scanning one."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.common import CampaignOption, InputFile, JsonOption, print_json, the_site
+from app.domain.events import CLI
+
+if TYPE_CHECKING:
+    from app.ingest.registering import RegisterReport
+
+commands = typer.Typer()
+_PANEL = "Campaigns and scans"
+_LINES_SHOWN = 20
+_HEADINGS = {
+    "unreadable": "Rows that can't be read",
+    "negative_depth": "Negative depths",
+    "repeated_id": "Repeated ids",
+    "conflict": "Conflicts with stored samples",
+    "gap": "Gaps",
+    "overlap": "Overlaps",
+    "check": "Quality checks with nothing to compare",
+}
+
+
+@commands.command(rich_help_panel=_PANEL)
+def samples(
+    file: InputFile,
+    campaign: CampaignOption = "default",
+    feet: Annotated[bool, typer.Option("--feet", help="Where a heading states no unit.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Store nothing.")] = False,
+    sheet: Annotated[str | None, typer.Option(help="Which of a workbook's sheets.")] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE=HEADING", help="Names a column outright, as in id=Bag."),
+    ] = None,
+    json: JsonOption = False,
+) -> None:
+    """Load a sample register: ids, holes, depths, purposes, positions and notes."""
+    from app.domain.values import checked
+    from app.ingest import registering
+    from app.ingest.grouping import printable
+
+    columns = {f"{role}_column": heading for role, heading in _pairs(column).items()}
+    fields = {"feet": feet, "dry_run": dry_run, "sheet": sheet} | columns
+    options = checked(registering.RegisterOptions, fields)
+    with the_site() as site:
+        name = printable(file.name)
+        report = registering.load(site, campaign, name, file.read_bytes(), options, CLI)
+    if json:
+        print_json(report)
+    else:
+        _tell(report)
+
+
+def _pairs(texts: list[str] | None) -> dict[str, str | None]:
+    parts = [text.partition("=") for text in texts or ()]
+    for name, equals, _ in parts:
+        if not equals:
+            raise typer.BadParameter(f"{name!r} has no value; write {name}=VALUE")
+    return {name: value or None for name, _, value in parts}
+
+
+def _tell(report: "RegisterReport") -> None:
+    print(
+        f"{'Loaded' if report.stored else 'Preview; nothing is stored'}: "
+        f"{report.added} new samples, {report.changed} changed, {report.unchanged} unchanged, "
+        f"{report.left_out} rows left out."
+    )
+    if report.passed_over:
+        print(f"Columns passed over: {', '.join(report.passed_over)}.")
+    for note in report.notes:
+        print(note)
+    sections = defaultdict(list)
+    for change in report.scanned_changes:
+        told = (
+            f"{name} {'empty' if change.before[name] is None else change.before[name]} to {value}"
+            for name, value in change.after.items()
+        )
+        sections["Changes to scanned samples"].append(f"{change.sample_id}: {', '.join(told)}")
+    for each in report.findings:
+        row = ", ".join(filter(None, (f"Line {each.line}", each.sample_id)))
+        fate = " Left out." if each.left_out else ""
+        sections[_HEADINGS[each.kind]].append(f"{row}: {each.message}{fate}")
+    for heading, lines in sections.items():
+        print(f"\n{heading} ({len(lines)})", *lines[:_LINES_SHOWN], sep="\n  ")
+        if len(lines) > _LINES_SHOWN:
+            print(f"  and {len(lines) - _LINES_SHOWN} more, which --json lists.")
