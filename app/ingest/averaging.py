@@ -82,7 +82,7 @@ def _signal(
     return Signal(
         spectrum.wavelengths_nm,
         values,
-        ScanFault(status, status, spectrum.message) if status else None,
+        ScanFault(status, spectrum.reason or status, spectrum.message) if status else None,
         spectrum.notes,
         scans[0].serial or None,
         recipe,

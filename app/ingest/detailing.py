@@ -48,7 +48,7 @@ def plan(
     blanks of samples that exist, and a row that contradicts its sample is left out."""
     made = Plan()
     listed = _by_id(made, _named(connection, campaign, rows))
-    stored = defaultdict(list)
+    stored: dict[str, list[SampleRecord]] = defaultdict(list)
     for name, namesakes in samples.named(connection, campaign.id, listed).items():
         stored[fold(name)] += namesakes
     used = samples.in_use(connection, (each.id for own in stored.values() for each in own))

@@ -10,10 +10,17 @@ import numpy as np
 from drivers.errors import FileFormatError
 from drivers.reflectance.quality import agreeing, reference_fault, signal_fault
 from drivers.reflectance.references import correct_drift
+from drivers.reflectance.sameness import why_not_one_rock
 from drivers.reflectance.splice import Spliced, splice
 from drivers.scan import Floats, Reference, Scan
 
-_DISAGREES = "The repeats disagree. Hold the probe still on one sample and scan again."
+TWO_ROCKS = "two_rocks"
+_DISAGREES = "The repeats disagree."
+_ONE_AT_A_TIME = (
+    "They may be of different rocks, so they get no grade. "
+    "Hold the probe still on one sample and scan again, or import each sample's files apart."
+)
+_SCANS_PER_STRAY = 5
 _CERTIFICATE_REACH_NM = 50.0
 
 
@@ -38,6 +45,8 @@ class Spectrum:
     wavelengths_nm: Floats
     reflectance: Floats
     status: Literal["stale_reference", "bad_scan"] | None
+    reason: str | None
+    """`two_rocks`, or else the status."""
     message: str | None
     """What went wrong and what to do next, whenever there is a status."""
     used: tuple[bool, ...]
@@ -77,9 +86,14 @@ def combine(
         for scan, ratio in zip(scans, repeats, strict=True)
     ]
     sound = [i for i, fault in enumerate(faults) if fault is None]
-    for i, agrees in zip(sound, agreeing(wavelengths, repeats[sound]), strict=True):
-        if not agrees:
-            faults[i] = _DISAGREES
+    agree = agreeing(wavelengths, repeats[sound])
+    strays = [i for i, agrees in zip(sound, agree, strict=True) if not agrees]
+    mixed = why_not_one_rock(wavelengths, repeats[sound], [scans[i].taken_at for i in sound])
+    # A slip of the probe is left out. To leave out more would be a vote on which rock this is.
+    if len(strays) > max(1, len(sound) // _SCANS_PER_STRAY):
+        mixed = mixed or _DISAGREES
+    for i in () if mixed else strays:
+        faults[i] = f"It differs from the others. {_ONE_AT_A_TIME}"
     # With no good repeat, the mean of them all at least shows what went wrong.
     used = [fault is None or None not in faults for fault in faults]
 
@@ -95,7 +109,7 @@ def combine(
     return Spectrum(
         wavelengths,
         repeats[used].mean(axis=0) * panel,
-        *_verdict(scans, faults, processing.max_reference_age_s),
+        *_verdict(scans, faults, mixed, processing.max_reference_age_s),
         used=tuple(used),
         repeats=repeats[used] * panel,
         notes=tuple(dict.fromkeys(notes)),
@@ -104,17 +118,19 @@ def combine(
 
 
 def _verdict(
-    scans: Sequence[Scan], faults: list[str | None], max_age_s: float
-) -> tuple[Literal["stale_reference", "bad_scan"] | None, str | None]:
+    scans: Sequence[Scan], faults: list[str | None], mixed: str | None, max_age_s: float
+) -> tuple[Literal["stale_reference", "bad_scan"] | None, str | None, str | None]:
     for scan in scans:
         if stale := reference_fault(scan, max_age_s):
-            return "stale_reference", stale
+            return "stale_reference", "stale_reference", stale
+    if mixed:
+        return "bad_scan", TWO_ROCKS, f"{mixed} {_ONE_AT_A_TIME}"
     found = [fault for fault in faults if fault]
     good = len(faults) - len(found)
     if good > len(found):
-        return None, None
+        return None, None, None
     count = f"Only {good} of {len(faults)} repeats can be used. " if good else ""
-    return "bad_scan", count + max(found, key=found.count)
+    return "bad_scan", "bad_scan", count + max(found, key=found.count)
 
 
 def _on_one_grid(spliced: list[Spliced]) -> tuple[Floats, Floats, list[str]]:

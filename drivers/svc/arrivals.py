@@ -1,6 +1,7 @@
 """The queue in which changed files wait until they are whole, and which keeps their order."""
 
 import hashlib
+import logging
 import re
 import time
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from drivers.formats.limits import MAX_SCAN_BYTES
 from drivers.formats.reading import read_file
 from drivers.scan import Floats, Scan
 from drivers.svc.changes import Changes, Stamp
+
+log = logging.getLogger(__name__)
 
 BATCH_FILES = 200
 _BATCH_S = 0.3
@@ -176,6 +179,9 @@ def _read(path: Path, backlog: bool) -> Arrival:
         )
     except FileFormatError as cause:
         error = str(cause)
+    except Exception as cause:  # A reader's own fault must not hold up the files behind this one.
+        log.exception("Reading %r failed", path.name)
+        error = f"{path.name} can't be read ({cause!r:.200}). Save the scan again."
     return Arrival(path, data, None, error, backlog)
 
 

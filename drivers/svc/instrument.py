@@ -10,7 +10,7 @@ import numpy as np
 from drivers.clock import SYSTEM_CLOCK, Clock, Stopwatch
 from drivers.errors import InstrumentError, ReferenceNeededError
 from drivers.scan import Reference, Scan, ratio
-from drivers.svc.link import Link, LinkError, Port, open_port
+from drivers.svc.link import Link, LinkError, Port, open_port, plain_cause
 from drivers.svc.profile import Command, Profile, load_profile
 from drivers.svc.reading import Reading, parse_reading
 from drivers.svc.sample_key import sample_key
@@ -182,7 +182,8 @@ class SerialInstrument:
             yield
         except (LinkError, OSError) as error:
             self.close()
-            cause = error if isinstance(error, LinkError) else f"the link broke ({error})"
+            broke = f"the link broke ({plain_cause(error)})"
+            cause = error if isinstance(error, LinkError) else broke
             raise InstrumentError(
                 f"The instrument at {self._address} failed: {cause}. "
                 "Check its power, its cable and the serial profile, then try again."
@@ -193,9 +194,9 @@ def open_serial(url: str, profile: str | None, clock: Clock = SYSTEM_CLOCK) -> S
     """`profile` is a TOML file or `emulator`. The port is opened only when it is first needed."""
     if not profile:
         raise InstrumentError(
-            f"No serial profile is chosen, so nothing was sent to {url}. Set "
-            "ORELIGHT_SERIAL_PROFILE to a TOML file with your instrument's commands, or to "
-            "`emulator` for Orelight's emulator."
+            f"No serial profile is chosen, so nothing was sent to {url}. Give a TOML file with "
+            "your instrument's commands, or `emulator` for Orelight's emulator, on the Instrument "
+            "page, in --serial-profile or in ORELIGHT_SERIAL_PROFILE."
         )
     loaded = load_profile(profile)
     return SerialInstrument(url, lambda: open_port(url, loaded.port), loaded, clock)

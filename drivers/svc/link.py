@@ -1,6 +1,7 @@
 """One request and its verified reply, over anything that pyserial can open."""
 
 import itertools
+import re
 import secrets
 import time
 from collections.abc import Iterator
@@ -30,6 +31,11 @@ class Port(Protocol):
     def close(self) -> None: ...
 
 
+def plain_cause(error: Exception) -> str:
+    """The system's own words, without the numbers and repetitions that pyserial wraps them in."""
+    return re.split(r"\[(?:Errno|WinError) -?\d+\] ", str(error))[-1]
+
+
 def open_port(url: str, settings: PortSettings) -> Port:
     # pyserial's RFC 2217 client refuses a write timeout, and has one of its own.
     write_timeout_s = None if url.lower().startswith("rfc2217:") else 5
@@ -42,7 +48,7 @@ def open_port(url: str, settings: PortSettings) -> Port:
             **asdict(settings),
         )
     except Exception as error:  # Each URL handler has errors of its own, termios.error among them.
-        raise LinkError(f"the port can't be opened ({error})") from error
+        raise LinkError(f"the port can't be opened ({plain_cause(error)})") from error
 
 
 class Link:
