@@ -23,6 +23,7 @@ from app.api import (
     metrics,
     minerals,
     problems,
+    register,
     signals,
 )
 from app.api.access import Access
@@ -91,6 +92,7 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
         measurements,
         minerals,
         instrument,
+        register,
         campaigns,
         admin_campaigns,
         admin_models,

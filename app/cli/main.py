@@ -7,7 +7,17 @@ import sys
 
 import typer
 
-from app.cli import calibration, field, files, mineral_library, minerals, offline, people, service
+from app.cli import (
+    calibration,
+    field,
+    files,
+    mineral_library,
+    minerals,
+    offline,
+    people,
+    scanning,
+    service,
+)
 from app.cli.wildcards import expanding_paths
 from app.errors import REFUSALS
 
@@ -17,7 +27,17 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (service, people, field, files, calibration, offline, minerals, mineral_library):
+for group in (
+    service,
+    people,
+    field,
+    scanning,
+    files,
+    calibration,
+    offline,
+    minerals,
+    mineral_library,
+):
     cli.add_typer(group.commands)
 
 

@@ -41,6 +41,8 @@ class Signal:
     recipe: Recipe | None = None
     """None for numbers that came ready-made, in a table or a POST."""
     reference_ids: ReferenceIds = ()
+    repeats: Float32s | None = None
+    """The scans that were averaged, one row a scan, where there were several."""
 
 
 @dataclass(frozen=True)

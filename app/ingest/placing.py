@@ -29,7 +29,7 @@ def place(connection: Connection, campaign: Campaign, told: Sequence[Sample]) ->
                     changed[sample.id] = sample
                 break
         else:
-            sample = _new_sample(campaign, each)
+            sample = new_sample(campaign, each)
             namesakes.append(sample)
             changed[sample.id] = sample
         placed.append(sample)
@@ -43,7 +43,7 @@ def _as_its_sample(told: Sample, hole_names: dict[str, str]) -> Sample:
     return told.model_copy(update={"purpose": None, "qc_of": None}) if told.repeats_itself else told
 
 
-def _new_sample(campaign: Campaign, told: Sample) -> SampleRecord:
+def new_sample(campaign: Campaign, told: Sample) -> SampleRecord:
     """An id that is a configured standard's name is that standard, unless the user says not."""
     details = {name: value for name, value in vars(told).items() if value is not None}
     name = details.pop("sample_id")

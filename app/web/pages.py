@@ -23,6 +23,7 @@ router = APIRouter(include_in_schema=False, route_class=PageRoute)
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _NEED_ONLY_THE_CAMPAIGN = {
     "/": "scan.html",
+    "/register": "register.html",
     "/sonar": "sonar.html",
     "/measurements": "measurements.html",
     "/import": "import.html",
