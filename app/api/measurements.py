@@ -1,26 +1,22 @@
-"""Routes that import, find, mend and export measurements."""
+"""Routes that find, mend and export measurements."""
 
 import codecs
 import tempfile
 from functools import partial
 from typing import Annotated, BinaryIO, cast
 
-from fastapi import Query, Response, UploadFile
+from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 from starlette.background import BackgroundTask
 
 from app import limits
-from app.api.forms import only_in_the_url
-from app.api.intake import UPLOAD, takes
 from app.api.routing import Caller, TheSite, new_router
-from app.domain.campaign import DEFAULT_CAMPAIGN, CampaignName
 from app.domain.filters import Filters
 from app.domain.measurement import Measurement
 from app.domain.values import Name
-from app.ingest import correcting, importing
+from app.ingest import correcting
 from app.ingest.correcting import Correction, Move, Reasoned
-from app.ingest.grouping import Grouping, uploaded_files
 from app.reporting import browsing, exports
 
 router = new_router(tags=["Measurements"])
@@ -37,11 +33,6 @@ _DOWNLOADS: dict[exports.Format, tuple[str, str]] = {
 }
 
 
-class Import(Grouping):
-    campaign: CampaignName = DEFAULT_CAMPAIGN
-    from_folder: bool = Field(False, description="Pass over a note or photograph even if alone")
-
-
 class Paging(Filters):
     limit: int = Field(50, ge=1, le=limits.PAGE_ROWS)
     before: Name | None = Field(None, description="The `next` of the page before")
@@ -50,19 +41,6 @@ class Paging(Filters):
 class Export(Filters):
     format: exports.Format = "csv"
     excel: bool = Field(False, description="Begin CSV with the byte-order mark that Excel needs")
-
-
-@router.post("/imports", dependencies=[only_in_the_url(Import)])
-@takes(UPLOAD)
-def import_files(
-    site: TheSite, caller: Caller, files: list[UploadFile], order: Annotated[Import, Query()]
-) -> importing.ImportReport:
-    """Store and score instrument files and tables. A bad file is reported; the rest load."""
-    sources = uploaded_files(
-        [(each.filename or "unnamed", each.file) for each in files], order.from_folder
-    )
-    grouping = Grouping(group_by=order.group_by, repeats=order.repeats)
-    return importing.import_files(site, order.campaign, sources, grouping, caller)
 
 
 @router.get("/measurements")

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal, TypeVar, cast
 
 import typer
 
@@ -21,6 +21,11 @@ T = TypeVar("T")
 CampaignOption = Annotated[str, typer.Option("--campaign", help="The campaign's name.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 OutOption = Annotated[Path | None, typer.Option("--out", help="Write the CSV to this file.")]
+ScaleOption = Annotated[
+    Literal["reflectance", "percent", "ten_thousandths", "absorbance", "counts"] | None,
+    typer.Option(help="Of a table that neither says nor shows it."),
+]
+SheetOption = Annotated[str | None, typer.Option(help="Read only this sheet of a workbook.")]
 InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 
 

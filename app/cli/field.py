@@ -2,21 +2,36 @@
 
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import CampaignOption, given, pair, print_json, progress_bar, the_site
+from app.cli import summaries
+from app.cli.common import (
+    CampaignOption,
+    JsonOption,
+    given,
+    pair,
+    print_json,
+    print_result,
+    progress_bar,
+    the_site,
+)
+from app.cli.filtering import with_filters
 from app.domain.events import CLI
 from app.errors import UnavailableError
 
 if TYPE_CHECKING:
     from app.domain.campaign import Campaign
+    from app.domain.filters import Filters
+    from app.domain.measurement import Measurement
     from app.site import Site
 
 commands = typer.Typer()
 _PANEL = "Campaigns and scans"
+Which = Annotated[str, typer.Argument(help="A sample's id in the campaign, or a measurement's.")]
 Reason = Annotated[str, typer.Option(help="Kept in the measurement's history.")]
 Details = Annotated[
     list[str] | None,
@@ -49,6 +64,11 @@ def campaign(
     panel: Annotated[Path | None, typer.Option(help="The white panel's certificate.")] = None,
     qc_interval: Annotated[int | None, typer.Option(help="Samples between checks.")] = None,
     standard: Annotated[list[str] | None, typer.Option(metavar="NAME=PCT")] = None,
+    rename: Annotated[str | None, typer.Option(metavar="NAME")] = None,
+    archive: Annotated[
+        bool | None, typer.Option("--archive/--reopen", help="Archived, it takes no new data.")
+    ] = None,
+    json: JsonOption = False,
 ) -> None:
     """Show, create or change a campaign."""
     from app.domain.campaign import NewCampaign, SettingsEdit
@@ -68,24 +88,28 @@ def campaign(
         qc_interval=qc_interval,
         standards=_assignments(standard) or None,
     )
-    if name is None and (create or changes):
+    if name is None and (create or changes or rename is not None or archive is not None):
         raise typer.BadParameter("name the campaign")
-    with the_site(create=create or bool(changes)) as site:
+    with the_site(create=create or bool(changes or rename) or archive is not None) as site:
         if name is None:
-            print_json(campaigns.every(site))
-        elif create:
+            return print_result(campaigns.every(site), summaries.of_campaigns, json=json)
+        if create:
             new = checked(NewCampaign, {"name": name, "simulated": simulated} | changes)
-            print_json(campaigns.create(site, new, CLI))
+            campaigns.create(site, new, CLI)
+            name = new.name
         elif changes:
             seen = site.campaign(name).settings.standards
             if standard:
                 changes |= {"standards": seen | changes["standards"], "seen": {"standards": seen}}
             changed = campaigns.configure(site, name, checked(SettingsEdit, changes), CLI)
-            print_json(changed)
             if changes.keys() & {"cuts_nm", "match_nm", "panel"}:
                 _offer_reprocessing(site, changed)
-        else:
-            print_json(site.campaign(name))
+        if archive is not None:
+            campaigns.archive(site, name, archive, CLI)
+        if rename is not None:
+            asked = checked(campaigns.NewName, {"name": rename})
+            name = campaigns.rename(site, name, asked, CLI).name
+        return print_result(site.campaign(name), summaries.of_campaign, json=json)
 
 
 def _offer_reprocessing(site: "Site", campaign: "Campaign") -> None:
@@ -138,75 +162,83 @@ def scan(
 
 
 @commands.command(rich_help_panel=_PANEL)
+@with_filters
 def measurements(
-    id: Annotated[str | None, typer.Argument(help="One measurement, in full.")] = None,
-    campaign: CampaignOption = "default",
-    search: Annotated[str | None, typer.Option(help="Part of an id, a hole or the notes.")] = None,
-    status: str | None = None,
-    decision: str | None = None,
-    voided: Annotated[bool, typer.Option("--voided")] = False,
+    id: Annotated[str | None, typer.Argument(help="A sample's or a measurement's id.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=1_000_000)] = 20,
+    json: JsonOption = False,
+    *,
+    filters: "Filters",
 ) -> None:
-    """Print the newest measurements as JSON."""
-    from app.domain.filters import Filters
-    from app.domain.values import checked
+    """List the newest measurements, or show one in full. Piped, it prints JSON."""
     from app.reporting import browsing
 
-    wanted = given(campaign=campaign, search=search, status=status, decision=decision)
-    filters = checked(Filters, wanted | {"voided": voided})
     with the_site(create=False) as site:
-        print_json(browsing.detail(site, id) if id else browsing.page(site, filters, limit))
+        if id:
+            found = browsing.detail(site, browsing.identify(site, id, filters))
+            print_result(found, summaries.of_detail, json=json)
+        else:
+            print_result(browsing.page(site, filters, limit), summaries.of_page, json=json)
 
 
 @commands.command(rich_help_panel=_PANEL)
-def correct(id: str, reason: Reason, details: Details = None) -> None:
+def correct(
+    id: Which, reason: Reason, details: Details = None, campaign: CampaignOption = "default"
+) -> None:
     """Change a measurement's sample id or details."""
     from app.domain.values import checked
     from app.ingest import correcting
 
-    correction = checked(correcting.Correction, _assignments(details) | {"reason": reason})
-    with the_site() as site:
-        print_json(correcting.correct(site, id, correction, CLI))
+    asked = checked(correcting.Correction, _assignments(details) | {"reason": reason})
+    _mend(correcting.correct, id, campaign, asked)
 
 
 @commands.command(rich_help_panel=_PANEL)
-def void(id: str, reason: Reason) -> None:
+def void(id: Which, reason: Reason, campaign: CampaignOption = "default") -> None:
     """Take a measurement out of lists, exports and calibration. It is never deleted."""
     from app.domain.values import checked
     from app.ingest import correcting
 
-    with the_site() as site:
-        print_json(correcting.void(site, id, checked(correcting.Reasoned, {"reason": reason}), CLI))
+    _mend(correcting.void, id, campaign, checked(correcting.Reasoned, {"reason": reason}))
 
 
 @commands.command(rich_help_panel=_PANEL)
-def unvoid(id: str, reason: Reason) -> None:
+def unvoid(id: Which, reason: Reason, campaign: CampaignOption = "default") -> None:
     """Bring a voided measurement back."""
     from app.domain.values import checked
     from app.ingest import correcting
 
-    with the_site() as site:
-        print_json(
-            correcting.unvoid(site, id, checked(correcting.Reasoned, {"reason": reason}), CLI)
-        )
+    asked = checked(correcting.Reasoned, {"reason": reason})
+    _mend(correcting.unvoid, id, campaign, asked, voided=True)
 
 
 @commands.command(rich_help_panel=_PANEL)
 def move(
-    id: str,
+    id: Which,
     reason: Reason,
     to_sample: Annotated[str | None, typer.Option(help="By default the id that it has.")] = None,
     to_campaign: Annotated[str | None, typer.Option(help="By default its own.")] = None,
+    campaign: CampaignOption = "default",
 ) -> None:
     """Give one measurement to another sample or campaign. Assays stay where they are."""
     from app.domain.values import checked
     from app.ingest import correcting
 
-    asked = checked(
-        correcting.Move, given(reason=reason, sample_id=to_sample, campaign=to_campaign)
-    )
+    wanted = given(reason=reason, sample_id=to_sample, campaign=to_campaign)
+    _mend(correcting.move, id, campaign, checked(correcting.Move, wanted))
+
+
+def _mend(
+    how: Callable[..., "Measurement"], id_: str, campaign: str, asked: object, voided: bool = False
+) -> None:
+    from app.domain.filters import Filters
+    from app.domain.values import checked
+    from app.reporting import browsing
+
+    filters = checked(Filters, {"campaign": campaign, "voided": voided})
     with the_site() as site:
-        print_json(correcting.move(site, id, asked, CLI))
+        mended = how(site, browsing.identify(site, id_, filters), asked, CLI)
+    print_result(mended, summaries.of_measurement)
 
 
 @commands.command(rich_help_panel=_PANEL)

@@ -2,57 +2,31 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from app.cli import importing, reading
 from app.cli.common import (
     CampaignOption,
     InputFile,
     JsonOption,
     given,
     print_json,
-    progress_bar,
     the_site,
     writing,
+    writing_csv,
 )
+from app.cli.filtering import with_filters
 from app.domain.events import CLI
 
+if TYPE_CHECKING:
+    from app.domain.filters import Filters
+
 commands = typer.Typer()
+commands.add_typer(importing.commands)
+commands.add_typer(reading.commands)
 _PANEL = "Files"
-
-
-@commands.command("import", rich_help_panel=_PANEL)
-def import_(
-    paths: Annotated[list[Path], typer.Argument(help="Instrument files, tables and folders.")],
-    campaign: CampaignOption = "default",
-    group_by: Annotated[
-        Literal["name"] | None, typer.Option(help="Average files that differ only in a counter.")
-    ] = None,
-    repeats: Annotated[
-        int | None, typer.Option(help="Average each N files of a series, in name order.")
-    ] = None,
-    json: JsonOption = False,
-) -> None:
-    """Store and score files. A bad file is reported and the rest load."""
-    from app.domain.values import checked
-    from app.ingest.grouping import Grouping, files_at
-    from app.ingest.importing import import_files
-
-    grouping = checked(Grouping, given(group_by=group_by, repeats=repeats))
-    with the_site() as site, progress_bar("Importing") as progress:
-        report = import_files(site, campaign, files_at(paths), grouping, CLI, progress)
-    if json:
-        print_json(report)
-    else:
-        for failure in report.failed:
-            named = Path(failure.file).name in failure.error
-            print(failure.error if named else f"{failure.file}: {failure.error}", file=sys.stderr)
-        print(
-            f"{report.imported} imported, {report.duplicates} already stored, "
-            f"{len(report.failed)} failed"
-        )
-    raise typer.Exit(bool(report.failed))
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -97,17 +71,24 @@ def assays(
 
 
 @commands.command(rich_help_panel=_PANEL)
+@with_filters
 def export(
     out: Annotated[Path, typer.Option(help="A .csv, .xlsx or .geojson file.")],
-    campaign: CampaignOption = "default",
     spectra: Annotated[bool, typer.Option("--spectra", help="The spectra, as CSV.")] = False,
     training: Annotated[
         bool, typer.Option("--training", help="The assayed spectra, for `orelight train`.")
     ] = False,
+    excel: Annotated[
+        bool | None,
+        typer.Option(
+            help="Begin CSV with the byte-order mark that Excel needs for accents. By default "
+            "only at a terminal, and only if the file has any."
+        ),
+    ] = None,
+    *,
+    filters: "Filters",
 ) -> None:
-    """Write one row for each measurement that is not voided."""
-    from app.domain.filters import Filters
-    from app.domain.values import checked
+    """Write one row for each measurement that matches the filters."""
     from app.reporting import exports
 
     forms: dict[str, exports.Format] = {".csv": "csv", ".xlsx": "xlsx", ".geojson": "geojson"}
@@ -115,8 +96,8 @@ def export(
         forms = {".csv": "training" if training else "spectra"}
     if out.suffix.lower() not in forms:
         raise typer.BadParameter(f"--out must end in {' or '.join(forms)}")
-    filters = checked(Filters, {"campaign": campaign})
-    with the_site(create=False) as site, writing(out) as file:
+    target = writing_csv(out, excel) if out.suffix.lower() == ".csv" else writing(out)
+    with the_site(create=False) as site, target as file:
         notes = exports.export(site, filters, forms[out.suffix.lower()], file)
     for note in notes:
         print(note, file=sys.stderr)

@@ -1,45 +1,58 @@
-"""Storing and scoring files. A bad file is reported and the rest still load."""
+"""Storing and scoring files, or showing what that would make."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from pathlib import PureWindowsPath
+from typing import Any
 
+from app.calibration import grading
+from app.calibration.grading import Outcomes
 from app.change import Change, changing
-from app.domain.campaign import Campaign
-from app.domain.events import Actor, FilesImported
-from app.domain.sample import Sample
+from app.domain import events
+from app.domain.campaign import Campaign, Scale
+from app.domain.events import Actor
 from app.domain.stamps import new_id
-from app.domain.values import checked
-from app.errors import ConflictError, InvalidError
-from app.ingest import drift, tables
-from app.ingest.averaging import RawScan, measurement_of, raw_scan, reference_ids
-from app.ingest.grouping import Group, Grouping, SourceFile, grouped
-from app.ingest.recording import NewMeasurement, record, refuse_real_scans
-from app.runs import in_runs
+from app.domain.target import MAIN_TARGET
+from app.errors import ConflictError
+from app.ingest import drift, import_details, scales
+from app.ingest.averaging import RawScan, reference_ids
+from app.ingest.candidates import Candidate
+from app.ingest.grouping import Grouping, SourceFile, grouped
+from app.ingest.import_options import ImportOptions
+from app.ingest.import_reading import BAD_FILE, candidates_of
+from app.ingest.import_report import ImportReport, Made, Remark
+from app.ingest.known_scans import KnownScans
+from app.ingest.recording import NewMeasurement, store
 from app.site import Site
-from app.store import scans
-from drivers.errors import FileFormatError
-from drivers.formats.reading import read_file
-from drivers.scan import Scan
+from app.store import imports, measurements, samples, scans
+from app.store.database import Connection
 
-_FILES_PER_COMMIT = 100
+REPLACED = "Replaced by import "
+"""With an import's id, the reason for voiding what it regrouped or added repeats to."""
+_BYTES_PER_COMMIT = 4 * 2**20
 _SCANS_AT_HAND = 500
-_BAD_FILE = (FileFormatError, InvalidError, ConflictError, OSError)
+
+Progress = Callable[[int, int], None]
+Ready = list[tuple[Candidate, NewMeasurement]]
 
 
 @dataclass(frozen=True)
-class Failure:
-    file: str
-    error: str
+class FilesImported(events.FilesImported):
+    """Its id and its subject are the import's id."""
+
+    name: str = ""
+    measurements: int = 0
+    options: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass
-class ImportReport:
-    """Counts scans or rows, not measurements."""
-
-    imported: int = 0
-    duplicates: int = 0
-    failed: list[Failure] = field(default_factory=list)
+@dataclass(frozen=True)
+class Regrouping:
+    name: str
+    measurements: Collection[str]
+    digests: Collection[str]
+    """Of their scans. A table's other rows were not theirs."""
 
 
 def import_files(
@@ -48,88 +61,192 @@ def import_files(
     sources: Iterable[SourceFile],
     grouping: Grouping,
     actor: Actor,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
+    *,
+    options: ImportOptions = ImportOptions(),  # noqa: B008
+    dry_run: bool = False,
+    continuing: str | None = None,
+    regrouping: Regrouping | None = None,
 ) -> ImportReport:
-    campaign, report, import_id = site.campaign(campaign_name), ImportReport(), new_id()
-    groups = grouped(sources, grouping)
-    recent: deque[RawScan] = deque(maxlen=_SCANS_AT_HAND)
-    # Of files that are already stored too, since a kill may have come before their correction.
-    references: set[str] = set()
+    """`continuing` is the id of an import that these files are a further part of."""
+    campaign, files = site.campaign(campaign_name), list(sources)
+    campaign.require_open()
+    report = ImportReport(import_id=None if dry_run else continuing or new_id(), dry_run=dry_run)
+    report.passed_over += [
+        Remark(each.name, each.passed_over) for each in files if each.passed_over
+    ]
+    given = grouping.model_dump(exclude_defaults=True) | options.model_dump(exclude_defaults=True)
+    name = regrouping.name if regrouping else _name_of(files)
+    start = FilesImported(report.import_id or "", 0, name=name, options=given)
+    if continuing:
+        start = _so_far(site, campaign, continuing)
+    by_name = bool(grouping.group_by and not grouping.repeats)
+    known = KnownScans(campaign, report, by_name, regrouping.measurements if regrouping else ())
+    work, groups = _Import(site, actor, known, start), grouped(files, grouping)
 
-    def found() -> Iterator[NewMeasurement]:
+    def found() -> Iterator[Candidate]:
         for done, group in enumerate(groups):
             progress(done, len(groups))
-            if group.problem:
-                report.failed += [Failure(source.name, group.problem) for source in group.files]
-            else:
-                yield from _measurements(site, campaign, group, report, recent, references)
+            for each in candidates_of(site, campaign, group, grouping, options, report):
+                each.condition = options.condition
+                if regrouping:
+                    each.repeats = [
+                        own for own in each.repeats if own.digests[0] in regrouping.digests
+                    ]
+                if each.repeats:
+                    yield each
 
-    def account(change: Change, finished: bool) -> None:
-        counts = (report.imported, report.duplicates, len(report.failed), finished)
-        change.record(
-            change.campaign(campaign.name), FilesImported(campaign.name, *counts), import_id
-        )
-
-    def correct_drift() -> None:
-        drift.correct_around(site, references, {own.file_id: scan for own, scan in recent})
-        references.clear()
-
-    repeats = max((len(group.files) for group in groups if not group.problem), default=1)
-    for run in in_runs(found(), _FILES_PER_COMMIT // repeats or 1):
-        with changing(site, actor) as change:
-            new = [replace(each, import_id=import_id) for each in run]
-            stored = record(change, change.campaign(campaign.name), new)
-            imported = sum(len(each.originals) for each in stored)
-            report.imported += imported
-            report.duplicates += sum(len(each.originals) for each in run) - imported
-            account(change, finished=False)
-        correct_drift()
-    correct_drift()
+    for run in _in_commits(found()):
+        work.take(run)
     progress(len(groups), len(groups))
-    with changing(site, actor) as change:
-        account(change, finished=True)
-        return change.answer(report)
+    return report if dry_run else work.finish()
 
 
-def _measurements(
-    site: Site,
-    campaign: Campaign,
-    group: Group,
-    report: ImportReport,
-    recent: deque[RawScan],
-    references: set[str],
-) -> Iterator[NewMeasurement]:
-    repeats: list[RawScan] = []
-    for source in group.files:
-        try:
-            content = source.read()
-            found = read_file(source.name, content)
-            if isinstance(found, Scan):
-                refuse_real_scans(campaign)
-                repeats.append(raw_scan(source.name, content, found))
-                continue
-            for row in tables.measurements_in(source.name, content, found):
-                if isinstance(row, NewMeasurement):
-                    yield row
-                else:
-                    report.failed.append(Failure(source.name, str(row)))
-        except _BAD_FILE as error:
-            report.failed.append(Failure(source.name, str(error)))
-    references |= reference_ids(repeats)
-    if len(repeats) > 1:
-        # One repeat that is already stored, or about to be, must not take the others with it.
-        unique = {each.original.digest: each for each in repeats}
-        with site.read() as connection:
-            known = scans.known(connection, campaign.id, unique)
-        known.update(each.original.digest for each in recent)
-        fresh = [each for digest, each in unique.items() if digest not in known]
-        report.duplicates += len(repeats) - len(fresh)
-        repeats = fresh
-    if repeats:
-        try:
-            sample = checked(Sample, {"sample_id": group.sample_id})
-            new = measurement_of(campaign, sample, "file", repeats)
-            recent.extend(repeats)
-            yield new
-        except _BAD_FILE as error:
-            report.failed += [Failure(each.original.name, str(error)) for each in repeats]
+class _Import:
+    def __init__(self, site: Site, actor: Actor, known: KnownScans, start: FilesImported) -> None:
+        self._site, self._actor, self._known, self._start = site, actor, known, start
+        self._campaign, self._report, self._id = known.campaign, known.report, start.subject
+        self._recent: deque[RawScan] = deque(maxlen=_SCANS_AT_HAND)
+        self._names: set[str] = set()
+        self._scale: Scale | None = None
+        self._off_scale: set[str] = set()
+
+    def take(self, run: list[Candidate]) -> None:
+        with self._site.read() as connection:
+            run = self._on_one_scale(connection, run)
+            ready = self._measured(self._known.sift(connection, run))
+            self._question_rescans(connection, [each for each, _ in ready if each.condition])
+            if self._report.dry_run:
+                planned = import_details.plan(connection, self._campaign, run)
+                import_details.tell(planned, run, self._report)
+                self._tell(self._campaign, ready)
+                return
+        with changing(self._site, self._actor) as change:
+            self._store(change, run, ready)
+            self._account(change, finished=False)
+        # Of files that were already stored too, since a kill may have come before their correction.
+        raw = [repeat.raw for each in run if not each.rows for repeat in each.repeats]
+        self._recent.extend(raw)
+        at_hand = {own.file_id: scan for own, scan in self._recent}
+        drift.correct_around(self._site, reference_ids(raw), at_hand)
+
+    def finish(self) -> ImportReport:
+        with changing(self._site, self._actor) as change:
+            self._account(change, finished=True)
+            return change.answer(self._report)
+
+    def _on_one_scale(self, connection: Connection, run: list[Candidate]) -> list[Candidate]:
+        offered = [each.scale for each in run if each.scale]
+        if offered and not self._scale:
+            self._scale = scales.in_force(connection, self._campaign, offered) or offered[0]
+        for each in run:
+            if each.scale and self._scale and each.scale != self._scale:
+                if each.file not in self._off_scale:
+                    cause = scales.refusal(self._campaign, self._scale, each.scale)
+                    self._report.fail(each.file, cause)
+                self._off_scale.add(each.file)
+        return [each for each in run if each.scale in (None, self._scale)]
+
+    def _question_rescans(self, connection: Connection, rescans: list[Candidate]) -> None:
+        names = {each.sample.sample_id: each.file for each in rescans}
+        known = samples.named(connection, self._campaign.id, names) if names else {}
+        self._report.notes += [
+            Remark(file, f"{name} is marked as a rescan, but no sample has this id yet.")
+            for name, file in names.items()
+            if name not in known
+        ]
+
+    def _measured(self, fresh: list[Candidate]) -> Ready:
+        ready = []
+        for each in fresh:
+            try:
+                ready.append((each, replace(each.measured(self._campaign), import_id=self._id)))
+            except BAD_FILE as error:
+                for repeat in each.repeats:
+                    self._report.fail(repeat.raw.original.name, error)
+        return ready
+
+    def _store(self, change: Change, run: list[Candidate], ready: Ready) -> None:
+        connection, campaign = change.connection, change.campaign(self._campaign.name)
+        campaign.require_open()
+        planned = import_details.plan(connection, campaign, run)
+        import_details.tell(planned, run, self._report)
+        import_details.fill_in(change, campaign, planned, self._id)
+
+        # Another import may have stored some of them since they were sifted.
+        digests = (original.digest for _, new in ready for original in new.originals)
+        holders, fresh = imports.holders(connection, campaign.id, digests), []
+        for each, new in ready:
+            if {holders.get(own.digest) for own in new.originals} <= {
+                None,
+                *each.replaces,
+            }:
+                fresh.append((each, new))
+            else:
+                self._report.duplicates += each.added
+        store(change, campaign, [new for _, new in fresh], self._tell(campaign, fresh))
+        candidates = [each for each, _ in fresh]
+        import_details.locate(change, campaign, candidates)
+        if partners := {i: c for e in candidates if e.rows for i, c in e.rows.partners.items()}:
+            scans.add_files(connection, partners)
+        # Last, so that their samples stay on record for the measurements that take their place.
+        if replaced := [id_ for each in candidates for id_ in each.replaces]:
+            measurements.change(connection, replaced, void_reason=REPLACED + self._id)
+
+    def _tell(self, campaign: Campaign, ready: Ready) -> Sequence[Outcomes]:
+        graded = grading.grade(self._site, campaign, [(new.kind, new.signal) for _, new in ready])
+        for (each, new), outcomes in zip(ready, graded, strict=True):
+            outcome, told = outcomes[MAIN_TARGET[new.kind]], new.sample
+            unfit = outcome.status in ("bad_scan", "stale_reference")
+            what = (told.sample_id, len(each.repeats), each.file, told.hole, told.from_m, told.to_m)
+            why = (outcome.reason, outcome.message or outcome.reason if unfit else None)
+            self._report.add(Made(*what, outcome.status, *why, bool(each.replaces)))
+            self._report.imported += each.added
+            self._names.add(told.sample_id)
+        self._report.samples = len(self._names)
+        return graded
+
+    def _account(self, change: Change, finished: bool) -> None:
+        report, start = self._report, self._start
+        event = replace(
+            start,
+            imported=start.imported + report.imported,
+            duplicates=start.duplicates + report.duplicates,
+            failed=start.failed + len(report.failed),
+            measurements=start.measurements + report.measurements,
+            finished=finished,
+        )
+        change.record(change.campaign(self._campaign.name), event, self._id)
+
+
+def _so_far(site: Site, campaign: Campaign, import_id: str) -> FilesImported:
+    with site.read() as connection:
+        stored = imports.get(connection, import_id)
+        if stored.campaign != campaign.name or imports.undone(connection, [import_id]):
+            raise ConflictError(
+                "That import was undone, or is another campaign's. Start a new one.",
+                "import_closed",
+            )
+    return FilesImported(import_id, **stored.detail)
+
+
+def _name_of(files: list[SourceFile]) -> str:
+    """The folder that holds them all, or else the first."""
+    paths = [PureWindowsPath(each.name) for each in files]
+    levels = zip(*(path.parts for path in paths), strict=False)
+    shared = [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
+    return shared[-1] if shared else f"{paths[0].name} and others" if paths else "No files"
+
+
+def _in_commits(candidates: Iterable[Candidate]) -> Iterator[list[Candidate]]:
+    """Runs that are small enough to keep other writers waiting only a moment."""
+    run, size = [], 0
+    for each in candidates:
+        run.append(each)
+        for original, scan in (repeat.raw for repeat in each.repeats):
+            size += 4096 + (scan.reflectance.nbytes if each.rows else len(original.content))
+        if size >= _BYTES_PER_COMMIT:
+            yield run
+            run, size = [], 0
+    if run:
+        yield run

@@ -13,6 +13,8 @@ from app.domain.measurement import Measurement, Signal
 from app.domain.recipe import Recipe
 from app.domain.result import Estimate, Grade, Label
 from app.domain.target import MAIN_TARGET
+from app.domain.values import checked
+from app.errors import ConflictError, NotFoundError
 from app.geology import minerals
 from app.ingest.drift import drifts_pct
 from app.site import Site
@@ -20,6 +22,7 @@ from app.store import (
     campaigns,
     events,
     filtering,
+    measurements,
     references,
     results,
     scans,
@@ -30,6 +33,7 @@ from app.store.results import StoredResult
 from drivers.scan import Floats
 
 EVENTS_SHOWN = 200
+_CHOICES_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,28 @@ def page(site: Site, filters: Filters, limit: int, before: str | None = None) ->
         more = len(found) > limit
         total = filtering.count(connection, campaign, filters) if more or before else len(found)
     return Page(found[:limit], total, found[limit - 1].id if more else None)
+
+
+def identify(site: Site, text: str, filters: Filters) -> str:
+    """The id of the one measurement that is meant by its own id, or by its sample's."""
+    with site.read() as connection:
+        if measurements.campaign_names(connection, [text]):
+            return text
+    found = page(site, checked(Filters, vars(filters) | {"sample_id": text}), _CHOICES_SHOWN)
+    exact = [each for each in found.items if each.sample_id == text] or found.items
+    if not exact:
+        raise NotFoundError(
+            f"There is no {'voided ' * filters.voided}measurement with the id {text!r}, nor one "
+            f"of such a sample in campaign {filters.campaign!r}.",
+            "no_such_measurement",
+        )
+    if len(exact) > 1:
+        lines = (f"{e.id}  {e.taken_at or e.created_at}  {e.answer}" for e in exact)
+        raise ConflictError(
+            "\n".join([f"{text} has several measurements. Give the id of one:", *lines]),
+            "several_measurements",
+        )
+    return exact[0].id
 
 
 def measurement(site: Site, measurement_id: str) -> Measurement:

@@ -7,16 +7,13 @@ import orjson
 
 from app.csv_text import csv_line
 from app.domain.filters import Filters
-from app.errors import TooLargeError
 from app.geology import minerals
-from app.reporting import export_spectra
+from app.reporting import export_spectra, xlsx
 from app.reporting.export_columns import Row, results_table
 from app.site import Site
 from app.store import search
 
 Format = Literal["csv", "xlsx", "geojson", "spectra", "training"]
-
-_XLSX_ROWS = 1_048_575
 
 
 def export(site: Site, filters: Filters, form: Format, out: BinaryIO) -> list[str]:
@@ -38,28 +35,6 @@ def _csv(headings: Sequence[str], rows: Iterable[Row], out: BinaryIO) -> None:
     out.writelines(map(csv_line, rows))
 
 
-def _xlsx(headings: Sequence[str], rows: Iterable[Row], out: BinaryIO) -> None:
-    import xlsxwriter
-
-    with xlsxwriter.Workbook(out, {"constant_memory": True}) as book:
-        sheet = book.add_worksheet("Measurements")
-        sheet.freeze_panes(1, 1)
-        sheet.set_column(0, len(headings) - 1, 14)
-        sheet.write_row(0, 0, headings, book.add_format({"bold": True}))
-        for number, row in enumerate(rows, start=1):
-            if number > _XLSX_ROWS:
-                raise TooLargeError(f"A sheet holds {_XLSX_ROWS:,} rows. Export CSV, or filter.")
-            for column, cell in enumerate(row):
-                if cell is None:
-                    continue
-                if not isinstance(cell, str):
-                    sheet.write(number, column, cell)
-                elif cell.startswith("<r>"):  # Written whole, this would pass for the sheet's XML.
-                    sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:])
-                else:  # Plain `write` would take some text for a formula or a link.
-                    sheet.write_string(number, column, cell)
-
-
 def _geojson(headings: Sequence[str], rows: Iterable[Row], out: BinaryIO) -> None:
     out.write(b'{"type":"FeatureCollection","features":[')
     for number, row in enumerate(rows):
@@ -73,6 +48,6 @@ def _geojson(headings: Sequence[str], rows: Iterable[Row], out: BinaryIO) -> Non
 
 WRITERS: dict[str, Callable[[Sequence[str], Iterable[Row], BinaryIO], None]] = {
     "csv": _csv,
-    "xlsx": _xlsx,
+    "xlsx": xlsx.write,
     "geojson": _geojson,
 }

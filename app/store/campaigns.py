@@ -33,7 +33,7 @@ def every(connection: Connection) -> list[Campaign]:
 def add(
     connection: Connection, id_: str, name: str, simulated: bool, settings: CampaignSettings
 ) -> None:
-    row = (id_, name, simulated, settings.model_dump_json(), False)
+    row = (id_, name, simulated, settings.model_dump_json(), False, None)
     insert_tuples(connection, campaigns, [row])
 
 
@@ -42,20 +42,26 @@ def set_settings(connection: Connection, campaign_id: str, settings: CampaignSet
     connection.execute(statement.values(settings=settings.model_dump_json()))
 
 
+def change(connection: Connection, campaign_id: str, **fields: Any) -> None:
+    """Its `name`, `archived` or `scale`."""
+    connection.execute(update(campaigns).where(campaigns.c.id == campaign_id).values(fields))
+
+
 def set_target(connection: Connection, campaign_id: str, target: Target) -> None:
     row = (campaign_id, target.name, target.model, target.previous_model)
     insert_tuples(connection, targets, [row], or_update=("model_id", "previous_model_id"))
 
 
 def _campaign(rows: Sequence[Sequence[Any]]) -> Campaign:
-    id_, name, simulated, settings, archived = rows[0][:5]
-    own = {row[5]: Target(*row[5:]) for row in sorted(rows, key=itemgetter(5))}
+    id_, name, simulated, settings, archived, scale = rows[0][:6]
+    own = {row[6]: Target(*row[6:]) for row in sorted(rows, key=itemgetter(6))}
     copper, sonar = own[COPPER], own[SONAR]
     return Campaign(
         id=id_,
         name=name,
         simulated=simulated,
         archived=archived,
+        scale=scale,
         settings=_settings(settings),
         targets=own,
         copper_model=copper.model,

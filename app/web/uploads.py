@@ -7,8 +7,9 @@ from fastapi import APIRouter
 
 from app.api.routing import Route
 from app.ingest.grouping import Grouping, SourceFile, grouped
-from app.ingest.importing import Failure
+from app.ingest.import_report import Failure
 from drivers.formats.names import sample_name
+from drivers.formats.reading import partner_names
 
 router = APIRouter(include_in_schema=False, route_class=Route)
 
@@ -40,4 +41,8 @@ def plan(folder: Folder) -> Plan:
                 pieces[-1] += run
             else:
                 pieces.append(run)
+    # A library's header is in no group, and goes with the file that reads it.
+    headers = set(folder.names).difference(*pieces, (failure.file for failure in failed))
+    for piece in pieces if headers else ():
+        piece += [other for name in piece for other in partner_names(name) if other in headers]
     return Plan(pieces, failed)

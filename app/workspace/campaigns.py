@@ -1,5 +1,6 @@
 """Creating campaigns, and changing their settings."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from app.calibration import registry
@@ -9,16 +10,17 @@ from app.domain.campaign import (
     DEMO_CAMPAIGN,
     STANDING_IDS,
     Campaign,
+    CampaignName,
     CampaignSettings,
     NewCampaign,
     SettingsEdit,
 )
 from app.domain.edits import changed_fields
-from app.domain.events import Actor, CampaignConfigured, CampaignCreated
+from app.domain.events import Actor, CampaignConfigured, CampaignCreated, Event
 from app.domain.spelling import fold
 from app.domain.stamps import new_id
 from app.domain.target import COPPER, SONAR, Target
-from app.domain.values import checked
+from app.domain.values import Value, checked
 from app.errors import ConflictError
 from app.site import Site
 from app.store import campaigns
@@ -26,6 +28,25 @@ from app.store.claims import serialise
 from app.store.database import Connection
 
 DEMO_CUTOFF_PCT = 1.0
+
+
+class NewName(Value):
+    name: CampaignName
+
+
+@dataclass(frozen=True)
+class CampaignRenamed(Event):
+    was: str
+
+
+@dataclass(frozen=True)
+class CampaignArchived(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class CampaignReopened(Event):
+    pass
 
 
 def ensure_standing(site: Site) -> None:
@@ -47,16 +68,32 @@ def every(site: Site) -> list[Campaign]:
 
 def create(site: Site, new: NewCampaign, actor: Actor) -> Campaign:
     with changing(site, actor) as change:
-        serialise(change.connection, "campaigns")
-        for other in campaigns.every(change.connection):
-            if fold(other.name) == fold(new.name):
-                raise ConflictError(
-                    f"There is already a campaign named {other.name!r}.", "name_taken"
-                )
+        _claim_name(change.connection, new.name)
         _add(change.connection, new_id(), new)
         campaign = change.campaign(new.name)
         change.record(campaign, CampaignCreated(campaign.name))
         return change.answer(campaign)
+
+
+def rename(site: Site, name: str, asked: NewName, actor: Actor) -> Campaign:
+    with changing(site, actor) as change:
+        _claim_name(change.connection, asked.name, but=name)
+        campaign = _not_standing(change.campaign(name), "renamed")
+        if asked.name != name:
+            campaigns.change(change.connection, campaign.id, name=asked.name)
+            change.record(campaign, CampaignRenamed(asked.name, name))
+        return change.answer(campaigns.get(change.connection, asked.name))
+
+
+def archive(site: Site, name: str, archived: bool, actor: Actor) -> Campaign:
+    """An archived campaign leaves the menu and takes no new data. All that it has stays."""
+    with changing(site, actor) as change:
+        campaign = change.campaign(name)
+        if archived != campaign.archived:
+            _not_standing(campaign, "archived")
+            campaigns.change(change.connection, campaign.id, archived=archived)
+            change.record(campaign, (CampaignArchived if archived else CampaignReopened)(name))
+        return change.answer(campaigns.get(change.connection, name))
 
 
 def configure(site: Site, name: str, edit: SettingsEdit, actor: Actor) -> Campaign:
@@ -77,6 +114,23 @@ def apply_settings(
         before = {name: present[name] for name in changes}
         change.record(campaign, CampaignConfigured(campaign.name, before, changes))
     return campaigns.get(change.connection, campaign.name)
+
+
+def _claim_name(connection: Connection, name: str, but: str | None = None) -> None:
+    serialise(connection, "campaigns")
+    for other in campaigns.every(connection):
+        if fold(other.name) == fold(name) and other.name != but:
+            which = "an archived campaign" if other.archived else "a campaign"
+            raise ConflictError(f"There is already {which} named {other.name!r}.", "name_taken")
+
+
+def _not_standing(campaign: Campaign, done: str) -> Campaign:
+    if campaign.name in STANDING_IDS:
+        raise ConflictError(
+            f"Every Orelight has a campaign {campaign.name!r}, so it can't be {done}.",
+            "standing_campaign",
+        )
+    return campaign
 
 
 def _add(

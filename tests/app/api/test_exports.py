@@ -24,7 +24,7 @@ from tests.app.api.user import (
 from tests.app.service import problem
 
 FORMULAS = ["=1+2", "+A1", "-3", "@SUM(A1)"]
-TEXTS = ["007", 'a,"b"', "Ñ 岩", "{=1+2}", "http://example.invalid", "<r><t>x</t></r>"]
+TEXTS = ["007", 'a,"b"', "Ñ 岩", "{=1+2}", "http://example.invalid", "<r><t>x</t></r>", "_x0041_&"]
 
 
 def test_text_stays_text_and_numbers_are_not_rounded(api, ore):
@@ -49,6 +49,7 @@ def test_text_stays_text_and_numbers_are_not_rounded(api, ore):
     cells = [row.cells for row in sheet.rows_from(1)]
     assert [row[0] for row in cells] == FORMULAS + TEXTS
     np.testing.assert_allclose([float(row[2]) for row in cells], grades, rtol=1e-14)
+    assert cells[0][19] == "=1+2\r\nmore"
     xml = zipfile.ZipFile(io.BytesIO(workbook)).read("xl/worksheets/sheet1.xml")
     assert not re.search(rb"<f\b|<hyperlink", xml)
 

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from models import modelfile
 from models.shipped import shipped
+from tests.app.api.user import listed, table_bytes
 from tests.app.service import run_job
 from tests.app.web.browsing import download, go_to, press, stat, upload
 from tests.drivers.files import sig_bytes
@@ -17,10 +18,15 @@ def test_one_button_brings_every_page_alive_on_a_phone(page):
     expect(page.locator("#total")).to_have_text("270 measurements")
     press(page, "Show older")
     expect(page.locator("#list tbody tr")).to_have_count(100)
+    (row := page.locator("#list tbody tr a").nth(80)).click()
+    page.wait_for_url("**/measurements/*")
+    page.go_back()
+    expect(row).to_be_in_viewport()
     page.get_by_label("Search").fill("dh-001")
     expect(page.locator("#total")).to_have_text("11 measurements")
     page.get_by_text("Export", exact=True).click()
-    assert download(page, page.get_by_text("Results as CSV")).count(b"\n") == 12
+    exported = download(page, page.get_by_text("Results as CSV")).decode()
+    assert exported.startswith("\ufeffsample_id,") and exported.count("\n") == 12
 
     press(page, "Menu")
     links = page.get_by_role("navigation").get_by_role("link").all()
@@ -65,20 +71,21 @@ def test_a_folder_is_uploaded_in_batches_that_keep_repeats_together(page, server
     (folder / "cut.sig").write_bytes(sig_bytes()[:300])
     (folder / "notes.txt").write_text("Windy after lunch")
     uploads = []
-    page.on("request", lambda request: "/imports" in request.url and uploads.append(request))
+    page.on("request", lambda request: "dry_run=false" in request.url and uploads.append(request))
     page.get_by_label("Campaign").select_option("default")
     page.wait_for_url("**/?campaign=default")
     expect(page.locator("#warnings")).to_contain_text("scan into a real campaign")
 
     go_to(page, "Import files")
-    page.get_by_label("Choose a folder").set_input_files(folder)
     page.get_by_label("Files that share a name").check()
+    page.get_by_label("Choose a folder").set_input_files(folder)
     press(page, "Import")
     expect(page.get_by_text("Import finished")).to_be_visible()
     expect(stat(page, "Scans or rows stored")).to_have_text("207")
-    expect(page.locator("#failures tbody tr")).to_contain_text(["day/cut.sig"])
+    expect(page.locator(".failures tbody tr")).to_contain_text(["day/cut.sig"])
     assert len(uploads) == 2
     assert server.get("/api/v1/measurements").json()["total"] == 23
+    expect(page.locator("#imports tbody tr")).to_have_count(1)
 
     drop = """text => {
         const dataTransfer = new DataTransfer();
@@ -87,12 +94,47 @@ def test_a_folder_is_uploaded_in_batches_that_keep_repeats_together(page, server
     }"""
     page.evaluate(drop, sig_bytes(seed=0).decode())
     expect(page.locator("#chosen")).to_have_text("again.sig ready to import")
-    press(page, "Import")
     expect(stat(page, "Already stored")).to_have_text("1")
 
     noisy = {"wavelengths_nm": [500, 1400, 1900, 2200], "values": [0.2, 90, -40, 0.5]}
     axis = "async curve => (await import('/static/js/plot.js')).valueRange([curve])"
     assert page.evaluate(axis, noisy) == [0, 0.55]
+
+
+def test_an_import_is_previewed_answered_regrouped_and_undone(page, server, ore):
+    ids = {"id": ["A_1", "A_2", "B_1"], "hole": ["DH1", "DH1", "DH10"]}
+    table = table_bytes(ids, ore[0], ore[1][[0, 0, 1]] * [[10_000], [10_010], [10_000]])
+    server.post("/api/v1/admin/campaigns", json={"name": "pit"}).raise_for_status()
+    page.goto("/import?campaign=pit")
+    page.get_by_label("A fixed number").check()
+    go_to(page, "Measurements")
+    page.go_back()
+    expect(page.get_by_label("Files for each sample")).to_be_visible()
+    page.get_by_label("None: each").check()
+    page.get_by_label("Choose files").set_input_files(upload(table, "t.csv"))
+    page.locator("#question select").select_option("ten_thousandths")
+    expect(page.locator(".samples b")).to_have_text(ids["id"])
+    assert listed(server, "pit") == []
+    press(page, "Import")
+    press(page, "Regroup t.csv")
+    expect(page.locator("#regrouped .samples b")).to_have_text(["A", "B"])
+    press(page, "Regroup these files")
+    expect(page.get_by_text("Regrouped into 2 samples")).to_be_visible()
+    page.on("dialog", lambda dialog: dialog.accept())
+    press(page, "Undo t.csv, regrouped")
+    expect(page.get_by_text("2 measurements voided, and 3 brought back")).to_be_visible()
+    page.get_by_role("link", name="t.csv", exact=True).click()
+    page.get_by_label("Hole", exact=True).fill("dh1")
+    expect(page.locator("#total")).to_have_text("2 measurements")
+
+    go_to(page, "Campaigns")
+    press(page, "Rename pit")
+    page.get_by_label("Call it").fill("Pit 1")
+    press(page, "Save")
+    press(page, "Archive Pit 1")
+    expect(page.get_by_text("is archived, and takes no new data")).to_be_visible()
+    page.goto("/measurements")
+    expect(page.locator("#campaign option")).to_have_count(2)
 
 
 def test_real_files_are_uploaded_and_overlaid(page, reference_data):
@@ -124,6 +166,8 @@ def test_every_setting_can_be_changed(page, server):
         page.get_by_label(label).fill(text)
         press(page, "Save settings")
         expect(outcome).to_contain_text(words)
+    page.get_by_label("Cut-off").fill("0.45")
+    expect(outcome).to_be_hidden()
     certificate = upload(b"nm,R\n300,0.98\n1400,0.99\n2600,0.95\n", "panel.csv")
     page.get_by_label("Upload a certificate").set_input_files(certificate)
     expect(page.locator("#certificate")).to_contain_text("3 points from 300 to 2600 nm")

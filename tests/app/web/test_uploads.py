@@ -18,7 +18,7 @@ def samples(names, grouping):
 )
 def test_pieces_in_any_batches_give_the_whole_folders_samples(counts, grouping, step):
     names = [f"S{stem}_{n:03}.sig" for stem, count in enumerate(counts) for n in range(count)]
-    names += ["S0_WR_000.sig", "table.csv"]
+    names += ["S0_WR_000.sig", "table.csv", "lib.sli", "lib.hdr"]
     planned = plan(Folder(names=names, **grouping.model_dump()))
     batches = [
         [name for piece in planned.pieces[start : start + step] for name in piece]
@@ -26,6 +26,7 @@ def test_pieces_in_any_batches_give_the_whole_folders_samples(counts, grouping, 
     ]
     uploaded = [sample for batch in batches for sample in samples(batch, grouping)]
     assert sorted(uploaded) == sorted(samples(names, grouping))
+    assert ["lib.sli", "lib.hdr"] in planned.pieces
     sent = [name for batch in batches for name in batch]
     assert sorted(sent + [failure.file for failure in planned.failed]) == sorted(names)
 

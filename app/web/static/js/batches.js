@@ -8,8 +8,8 @@ const BATCH_BYTES = 32 * 2 ** 20;
 export const bytesOf = (files) => files.reduce((sum, { file }) => sum + file.size, 0);
 const fits = (files) => files.length <= BATCH_FILES && bytesOf(files) <= BATCH_BYTES;
 
-/** Hidden folders, and photographs and films, which may be large and would only be passed over. */
-export const isClutter = ({ path, file }) => /(^|\/)\.[^/]*\//.test(path) || /^(image|video|audio)\//.test(file.type);
+/** Photographs and films, which may be large and would only be passed over. */
+export const isClutter = ({ file }) => /^(image|video|audio)\//.test(file.type) && !/\.(sig|sed|asd|sli|hdr)$/i.test(file.name);
 
 /** The uploads to make, and the files that the server already knows it would refuse. */
 export async function planUploads(files, grouping) {
@@ -20,7 +20,9 @@ export async function planUploads(files, grouping) {
       plans.push(fits(inside) ? { pieces: [inside], failed: [] } : await askFor(inside, grouping));
     }
   } else {
-    plans.push({ pieces: files.map((each) => [each]), failed: [] });
+    // A library is read with its header, which has the same name.
+    const stemOf = ({ path }) => path.replace(/(\.sli)?\.(sli|hdr)$/i, "");
+    plans.push({ pieces: [...byKey(files, stemOf).values()], failed: [] });
   }
   const batches = [];
   for (const piece of plans.flatMap((plan) => plan.pieces)) {

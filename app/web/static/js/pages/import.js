@@ -1,68 +1,98 @@
 import { campaign, send } from "../api.js";
 import { bytesOf, isClutter, planUploads } from "../batches.js";
-import { $, el, put, setText, stats, table } from "../dom.js";
+import { askIfUnsure } from "../choices.js";
+import { $, put, setText } from "../dom.js";
 import { named, onDrop } from "../dropping.js";
-import { act, onFiles, onSubmit } from "../forms.js";
+import { act, attempt, debounced, onFiles, onSubmit, values } from "../forms.js";
+import { measurementsOf, showPast } from "../imports/past.js";
+import { findings, groupingOf, together } from "../imports/report.js";
 import { counted } from "../words.js";
 
-const FAILURES_SHOWN = 200;
-const FAILURES = [
-  { title: "Failed file", cell: ({ file }) => el("b", file) },
-  { title: "Cause", cell: ({ file, error }) => error.replace(`${file}: `, "").replace(/^./, (letter) => letter.toUpperCase()) },
-];
 const form = $("#upload");
 const invitation = $("#chosen").textContent;
 let chosen = [];
+let answers = {};
+let importId = null; // Kept after a lost connection, so that a second press goes on with the same import.
+let previews = 0;
 
 function choose(files) {
-  chosen = files.length > 1 ? files.filter((each) => !isClutter(each)) : files;
-  const words = chosen.length === 1 ? chosen[0].path : counted(chosen.length, "file");
+  [chosen, answers, importId] = [files, {}, null];
+  const words = files.length === 1 ? files[0].path : counted(files.length, "file");
   setText($("#chosen"), files.length ? `${words} ready to import` : invitation);
+  preview();
 }
 
 async function upload(batch, query) {
   if (bytesOf(batch) > form.dataset.mostBytes * 0.99 || batch.length >= form.dataset.mostFiles) {
     const error = "Too large to upload in one piece. Use `orelight import` for it.";
-    return { imported: 0, duplicates: 0, failed: batch.map(({ path }) => ({ file: path, error })) };
+    return { failed: batch.map(({ path }) => ({ file: path, error })) };
   }
   const body = new FormData();
   for (const { path, file } of batch) body.append("files", file, path);
   return send("POST", "/imports", body, query);
 }
 
-function show({ imported, duplicates, failed }, done, total) {
-  $("#report").hidden = false;
-  $("#progress").value = done / total;
-  setText($("#progress-words"), done === total ? "Import finished" : `Imported ${done} of ${counted(total, "file")}`);
-  put($("#counts"), stats({ "Scans or rows stored": imported, "Already stored": duplicates, Failed: failed.length }));
-  const more = failed.length > FAILURES_SHOWN && el("p.quiet", `The first ${FAILURES_SHOWN} failures are shown.`);
-  put($("#failures"), table(FAILURES, failed.slice(0, FAILURES_SHOWN)), more);
+/** Sends the files in batches, and shows the report as it grows, for as long as `isWanted`. */
+async function run(files, isPreview, isWanted) {
+  const { scale, condition, feet, ...fields } = values(form);
+  const grouping = groupingOf(fields);
+  const query = { campaign, ...grouping, scale, condition, feet, ...answers, from_folder: files.length > 1, dry_run: isPreview };
+  const isLeft = (each) => files.length > 1 && isClutter(each);
+  const { batches, failed } = await planUploads(files.filter((each) => !isLeft(each)), grouping);
+  const parts = [{ failed, passed_over: files.filter(isLeft).map(({ path }) => ({ file: path, message: "Not a scan or a table." })) }];
+  let done = files.length - batches.flat().length;
+  for (const batch of [...batches, null]) {
+    if (!isWanted()) return;
+    show(together(parts), done, files.length, isPreview);
+    if (!batch) return;
+    parts.push(await upload(batch, { ...query, import_id: isPreview ? null : importId }));
+    if (!isPreview) importId = parts.at(-1).import_id ?? importId;
+    done += batch.length;
+  }
 }
 
-onSubmit(form, async ({ grouping: how, repeats }) => {
+function show(report, done, total, isPreview) {
+  const [doing, finished] = isPreview ? ["Read", "Preview: nothing is stored yet"] : ["Imported", "Import finished"];
+  $("#report").hidden = false;
+  $("#progress").value = done / total;
+  $("#progress").hidden = done === total;
+  setText($("#progress-words"), done === total ? finished : `${doing} ${done} of ${counted(total, "file")}`);
+  put($("#findings"), findings(report, isPreview));
+  $("#see").hidden = isPreview || !report.imported;
+  $("#see").href = measurementsOf(importId);
+  const unsure = report.failed.find((each) => each.option);
+  askIfUnsure($("#question"), unsure ? { ...unsure, code: "choice_needed", message: unsure.error } : {}, answer);
+}
+
+function answer(given) {
+  if (given.scale) [form.elements.scale.value, $("details", form).open] = [given.scale, true];
+  else Object.assign(answers, given);
+  preview();
+}
+
+function preview() {
+  const mine = ++previews;
+  if (!chosen.length || form.ariaBusy === "true") return;
+  attempt($(".outcome", form), () => run(chosen, true, () => mine === previews));
+}
+
+onSubmit(form, async () => {
   const files = chosen;
   if (!files.length) throw new Error("Choose some files first.");
-  const grouping = { group_by: how === "name" ? "name" : null, repeats };
-  const { batches, failed } = await planUploads(files, grouping);
-  const report = { imported: 0, duplicates: 0, failed };
-  let done = failed.length;
-  show(report, done, files.length);
+  previews++;
+  await run(files, false, () => true).catch((error) => {
+    throw new Error(importId ? `${error.message} Press Import to go on: what is stored is not stored twice.` : error.message);
+  });
   $("#report").scrollIntoView({ block: "nearest" });
-  for (const batch of batches) {
-    const part = await upload(batch, { campaign, ...grouping, from_folder: files.length > 1 }).catch((error) => {
-      throw new Error(`${error.message} Press Import to go on: what is stored is not stored twice.`);
-    });
-    report.imported += part.imported;
-    report.duplicates += part.duplicates;
-    report.failed = report.failed.concat(part.failed);
-    show(report, (done += batch.length), files.length);
-  }
-  if (chosen === files) choose([]);
+  importId = null;
+  // Files that raised a question stay chosen, to be imported once it is answered.
+  if (chosen === files && !$("#question").hasChildNodes()) choose([]);
+  await showPast();
 });
 
-form.addEventListener("change", () => {
-  $("#count").hidden = form.elements.repeats.disabled = form.elements.grouping.value !== "count";
-});
+const previewSoon = debounced(preview, 400);
+form.addEventListener("input", ({ target }) => target.name && previewSoon());
 for (const input of [$("#files"), $("#folder")]) onFiles(input, (files) => choose(files.map(named)));
-onDrop($("#drop"), (files) => act(form, async () => choose(await files)));
+onDrop($("#drop"), (files) => files.then(choose, (error) => act(form, () => Promise.reject(error))));
 addEventListener("beforeunload", (event) => form.ariaBusy === "true" && event.preventDefault());
+attempt($(".outcome", form), showPast);

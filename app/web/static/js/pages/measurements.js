@@ -1,15 +1,19 @@
 import { address, campaign, get, request } from "../api.js";
-import { GRADE, LAB, PLACE, RESULT, STORED, sampleCell } from "../columns.js";
+import { GRADE, LAB, PLACE, RESULT, sampleCell } from "../columns.js";
 import { $, el, put, setText, table } from "../dom.js";
 import { attempt, debounced, fill, values } from "../forms.js";
 import { MINERALS } from "../minerals.js";
 import { COLOURS, plotIn } from "../plot.js";
-import { counted } from "../words.js";
+import { counted, when } from "../words.js";
 
 const form = $("#filters");
 const draw = plotIn($("#plot"));
 const overlaid = new Map();
-const COLUMNS = [{ title: "Sample", cell: (each) => sampleCell(each, tickBox(each)) }, RESULT, GRADE, LAB, MINERALS, PLACE, STORED];
+const SCANNED = { title: "Scanned", cell: (each) => when(each.taken_at ?? each.created_at) };
+const COLUMNS = [{ title: "Sample", cell: (each) => sampleCell(each, tickBox(each)) }, RESULT, GRADE, LAB, MINERALS, PLACE, SCANNED];
+const [PAGE_ROWS, MOST_ROWS] = [50, 1000];
+let listed = {}; // The filters of the rows on show, which the form may have left behind.
+let isSearching = false;
 let next = null;
 let searches = 0;
 
@@ -36,37 +40,62 @@ function showOverlay() {
   draw([...overlaid.values()].map((curve, index) => ({ ...curve, colour: COLOURS[index % COLOURS.length] })));
 }
 
-async function load(before) {
-  const [filters, mine] = [values(form), ++searches];
-  const page = await get("/measurements", { campaign, ...filters, before });
+/** Lists at least `count` rows anew, or with `older` adds the next page of the list on show. */
+async function load({ older = false, count = 0 } = {}) {
+  if (older && isSearching) return;
+  const [filters, mine] = [older ? listed : values(form), ++searches];
+  isSearching = true;
+  const items = [];
+  let page = { next: older ? next : null };
+  try {
+    do {
+      const limit = Math.min(Math.max(count - items.length, PAGE_ROWS), MOST_ROWS);
+      page = await get("/measurements", { ...query(filters), before: page.next, limit });
+      items.push(...page.items);
+    } while (page.next && items.length < count);
+  } finally {
+    if (mine === searches) isSearching = false;
+  }
   if (mine !== searches) return;
-  const [rows, filtered] = [table(COLUMNS, page.items), Object.values(filters).some(Boolean)];
-  if (before) $("#list tbody").append(...(rows?.tBodies[0].rows ?? []));
+  const [rows, filtered] = [table(COLUMNS, items), Object.values(filters).some(Boolean)];
+  if (older) $("#list tbody").append(...(rows?.tBodies[0].rows ?? []));
   else put($("#list"), rows);
-  next = page.next;
+  [listed, next] = [filters, page.next];
   setText($("#total"), counted(page.total, "measurement"));
   $("#more").hidden = !next;
   $("#no-match").hidden = page.total > 0 || !filtered;
   $("#nothing-yet").hidden = page.total > 0 || filtered;
-  history.replaceState(null, "", address(location.pathname, { campaign, ...filters }));
+  remember();
+}
+
+/** In this entry of the history, so that Back and reload return to the same row. */
+function remember() {
+  const place = { count: document.querySelectorAll("#list tbody tr").length, top: scrollY };
+  history.replaceState(place, "", address(location.pathname, { campaign, ...listed }));
+}
+
+function query(filters) {
+  const byDay = filters.scanned_since || filters.scanned_until;
+  return { campaign, ...filters, time_zone: byDay && Intl.DateTimeFormat().resolvedOptions().timeZone };
 }
 
 /** Fetched first, so that a refusal shows here and not as a page of JSON. */
 async function download(format) {
   $(".popup").open = false;
   $("#outcome").textContent = "Preparing the export…";
-  const response = await request("GET", address("/api/v1/export", { campaign, ...values(form), format }));
+  const response = await request("GET", address("/api/v1/export", { ...query(values(form)), format, excel: true }));
   const name = response.headers.get("Content-Disposition").match(/filename="(.*)"/)[1];
   const href = URL.createObjectURL(await response.blob());
   el("a", { href, download: `${campaign}-${name}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return response.headers.get("Orelight-Notes");
 }
 
 const search = () => attempt($("#outcome"), () => load());
 
 form.addEventListener("input", debounced(search));
 form.addEventListener("submit", (event) => event.preventDefault());
-$("#more").addEventListener("click", () => attempt($("#outcome"), () => load(next)));
+$("#more").addEventListener("click", () => attempt($("#outcome"), () => load({ older: true })));
 $("#clear").addEventListener("click", () => {
   overlaid.clear();
   for (const box of document.querySelectorAll("#list :checked")) box.checked = false;
@@ -78,4 +107,10 @@ for (const button of document.querySelectorAll("[data-format]")) {
 
 fill(form, Object.fromEntries(new URLSearchParams(location.search)));
 $("details", form).open = [...form.querySelectorAll("details [name]")].some((field) => field.value);
-search();
+$("#of-import").hidden = !form.elements.import_id.value;
+history.scrollRestoration = "manual";
+const place = history.state;
+await attempt($("#outcome"), () => load({ count: place?.count }));
+scrollTo(0, place?.top ?? 0);
+addEventListener("scroll", debounced(remember));
+$("#list").addEventListener("click", remember);
