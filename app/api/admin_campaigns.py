@@ -29,6 +29,23 @@ def configure_campaign(site: TheSite, caller: Caller, name: str, body: SettingsE
     return campaigns.configure(site, name, body, caller)
 
 
+@router.post("/campaigns/{name}/rename")
+def rename_campaign(site: TheSite, caller: Caller, name: str, body: campaigns.NewName) -> Campaign:
+    """Programs that send to the old name are refused from then on."""
+    return campaigns.rename(site, name, body, caller)
+
+
+@router.post("/campaigns/{name}/archive")
+def archive_campaign(site: TheSite, caller: Caller, name: str) -> Campaign:
+    """It leaves the menu and takes no new data. It can still be read and exported."""
+    return campaigns.archive(site, name, True, caller)
+
+
+@router.post("/campaigns/{name}/reopen")
+def reopen_campaign(site: TheSite, caller: Caller, name: str) -> Campaign:
+    return campaigns.archive(site, name, False, caller)
+
+
 @router.put("/campaigns/{name}/panel")
 @takes(UPLOAD)
 def set_panel_certificate(site: TheSite, caller: Caller, name: str, file: UploadFile) -> Campaign:

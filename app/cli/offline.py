@@ -1,18 +1,13 @@
 """Commands that need no database."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from app.cli import offline_models
-from app.cli.common import InputFile, pair, print_json, writing
+from app.cli.common import writing
 from app.cli.offline_models import PANEL
-from app.errors import InvalidError
-
-if TYPE_CHECKING:
-    from drivers.formats.table import Table
-    from drivers.scan import Scan
 
 commands = typer.Typer()
 commands.add_typer(offline_models.commands)
@@ -26,42 +21,6 @@ Shift = Annotated[
 SecondInstrument = Annotated[
     bool, typer.Option("--second-instrument", help="Another unit, with its own serial number.")
 ]
-
-
-@commands.command(rich_help_panel=PANEL)
-def read(
-    file: InputFile,
-    cuts: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Join detectors at these nm.")
-    ] = None,
-    match: Annotated[
-        str | None,
-        typer.Option(metavar="LO,HI", help="Match the first two detectors in this range."),
-    ] = None,
-) -> None:
-    """Print one instrument file, or a table of one spectrum, as JSON."""
-    from drivers.formats.reading import read_file
-    from drivers.reflectance.splice import splice
-    from drivers.scan import Scan
-
-    scan = read_file(file.name, file.read_bytes())
-    if not isinstance(scan, Scan):
-        scan = _as_scan(scan)
-    spliced = splice(scan, pair(cuts), pair(match))
-    print_json(
-        {
-            "format": scan.format,
-            "instrument": scan.instrument,
-            "taken_at": scan.taken_at,
-            "reference_taken_at": scan.reference_taken_at,
-            "latitude": scan.latitude,
-            "longitude": scan.longitude,
-            "notes": scan.notes + spliced.notes,
-            "header": scan.header,
-            "wavelengths_nm": spliced.wavelengths_nm.tolist(),
-            "reflectance": spliced.reflectance.tolist(),
-        }
-    )
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -113,18 +72,3 @@ def emulate(
 
     conditions = Conditions(wet, shift_nm, second_instrument)
     serve(port, announce, Emulator(Scene(SYSTEM_CLOCK, conditions=conditions)))
-
-
-def _as_scan(table: "Table") -> "Scan":
-    from drivers.scan import Scan
-    from models.model import PERCENT_MEDIAN
-
-    if len(table.ids) != 1 or table.wavelengths_nm is None:
-        raise InvalidError(f"{table.name} is a table, not one spectrum. Use import or predict.")
-    values = table.values[0]
-    if (values > PERCENT_MEDIAN).sum() > (values <= PERCENT_MEDIAN).sum():
-        raise InvalidError(
-            f"{table.name} seems to hold percent or counts. Reflectance is a fraction from 0 to 1, "
-            "so divide percent by 100."
-        )
-    return Scan("table", "", table.wavelengths_nm, values, notes=table.notes)

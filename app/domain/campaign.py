@@ -1,7 +1,7 @@
 """A site's campaign and its settings."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import (
     Field,
@@ -13,6 +13,7 @@ from app import limits
 from app.domain.recipe import Recipe
 from app.domain.target import Kind, Target, kind_of
 from app.domain.values import Name, Nanometres, Percent, Repeats, Value
+from app.errors import ConflictError
 
 DEFAULT_CAMPAIGN = "default"
 DEMO_CAMPAIGN = "demo"
@@ -21,6 +22,7 @@ STANDING_IDS = {
     DEMO_CAMPAIGN: "00000000-0000-7000-8000-000000000002",
 }
 """The same in every database, so that they join in a merge."""
+Scale = Literal["reflectance", "absorbance", "counts"]
 CampaignName = Annotated[
     str,
     StringConstraints(
@@ -86,12 +88,22 @@ class Campaign:
     name: str
     simulated: bool
     archived: bool
+    scale: Scale | None
+    """What its spectra's values are; None until it has taken one."""
     settings: CampaignSettings
     targets: dict[str, Target]
     copper_model: str | None
     previous_copper_model: str | None
     sonar_model: str | None
     """These three repeat what `targets` says of the two that every campaign has."""
+
+    def require_open(self) -> None:
+        if self.archived:
+            raise ConflictError(
+                f"Campaign {self.name!r} is archived, so it takes no new data. "
+                "Choose another, or reopen it under Campaigns.",
+                "campaign_archived",
+            )
 
     def model_of(self, target: str) -> str | None:
         return self.targets[target].model if target in self.targets else None

@@ -5,6 +5,7 @@ from pydantic import (
 )
 
 from app.domain.campaign import DEFAULT_CAMPAIGN, CampaignName
+from app.domain.days import TimeZone
 from app.domain.decision import Decision
 from app.domain.result import Status
 from app.domain.sample import Purpose
@@ -28,6 +29,12 @@ class Filters(Value):
     iron_oxide: IronOxide | None = None
     since: Day | None = Field(None, description="First day stored, as YYYY-MM-DD in UTC")
     until: Day | None = Field(None, description="Last day stored")
+    scanned_since: Day | None = Field(None, description="First day scanned, in `time_zone`")
+    scanned_until: Day | None = Field(None, description="Last day scanned")
+    time_zone: TimeZone | None = Field(
+        None, description="Such as America/Santiago; by default that of Orelight's computer"
+    )
+    import_id: Name | None = Field(None, description="Only what this import stored")
     voided: bool = Field(False, description="The voided measurements in place of the others")
 
     @property

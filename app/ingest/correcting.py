@@ -21,7 +21,7 @@ from app.domain.measurement import Measurement
 from app.domain.sample import Sample, SampleDetails, SampleRecord, joined, measured_as
 from app.domain.values import Name, Value, checked
 from app.errors import ConflictError
-from app.ingest import relabelling
+from app.ingest import relabelling, scales
 from app.ingest.placing import place
 from app.ingest.recording import is_simulated
 from app.site import Site
@@ -89,6 +89,7 @@ def move(site: Site, measurement_id: str, asked: Move, actor: Actor) -> Measurem
             return change.answer(found)
         if campaign.id != source.id:
             _check_fits(change, campaign, found)
+            scales.hold_stored(change, campaign, [found.id], source.scale)
         # Under the same id it is the same rock, and keeps its hole and depths.
         same = after["sample_id"] == found.sample_id
         told = checked(Sample, _details(found) if same else {"sample_id": after["sample_id"]})
@@ -120,6 +121,7 @@ def unvoid(site: Site, measurement_id: str, asked: Reasoned, actor: Actor) -> Me
         if not found.void_reason:
             raise ConflictError("This measurement is not voided.", "not_voided")
         _refuse_stored_twice(change, campaign, found)
+        scales.hold_stored(change, campaign, [found.id], campaign.scale)
         measurements.change(change.connection, [found.id], void_reason=None)
         relabelling.reunite(change, campaign, samples.get(change.connection, found.sample_key))
         _grade_anew(change, campaign, found)
@@ -205,6 +207,7 @@ def _edit(
 
 
 def _check_fits(change: Change, campaign: Campaign, found: Measurement) -> None:
+    campaign.require_open()
     if found.simulated != campaign.simulated and (found.simulated or found.kind == "spectrum"):
         own, other = ("simulated", "real") if found.simulated else ("real", "simulated")
         raise ConflictError(

@@ -20,6 +20,7 @@ from app.domain.result import UNUSABLE
 from app.domain.sample import Sample
 from app.domain.target import MAIN_TARGET, Kind
 from app.errors import InvalidError, OrelightError
+from app.ingest import scales
 from app.ingest.recording import NewMeasurement, store
 from app.site import Site
 from app.store import replies, search
@@ -120,10 +121,16 @@ def _store(change: Change, name: str, posts: list[Post]) -> dict[Post, Reply | O
     sound = {each: new for each, new in tried.items() if isinstance(new, NewMeasurement)}
     graded = grading.grade(change.site, campaign, [(n.kind, n.signal) for n in sound.values()])
     accepted = {}
+    spectra = (new.scale for new in sound.values() if new.kind == "spectrum")
+    scale = scales.in_force(change.connection, campaign, spectra)
     for each, outcomes in zip(sound, graded, strict=True):
+        own = sound[each].scale
         if (outcome := outcomes[MAIN_TARGET[each.kind]]).reason == UNUSABLE:
             answers[each] = InvalidError(outcome.message, "unusable_signal")
+        elif each.kind == "spectrum" and scale and own != scale:
+            answers[each] = scales.refusal(campaign, scale, own)
         else:
+            scale = own if each.kind == "spectrum" else scale
             accepted[each] = outcomes
     new = [sound[each] for each in accepted]
     store(change, campaign, new, list(accepted.values()))
@@ -137,6 +144,7 @@ def _store(change: Change, name: str, posts: list[Post]) -> dict[Post, Reply | O
 
 
 def _new(site: Site, campaign: Campaign, each: Post) -> NewMeasurement:
+    campaign.require_open()
     wavelengths_nm, model_id = each.wavelengths_nm, _checked_model(site, campaign, each)
     if model_id and wavelengths_nm is None:
         # Stored with the spectrum, so that a later model with another grid can score it too.
@@ -144,14 +152,19 @@ def _new(site: Site, campaign: Campaign, each: Post) -> NewMeasurement:
         if own is not None and len(own) == each.rows.shape[1]:
             wavelengths_nm = own.astype(np.float64, copy=False)
     signal = Signal(wavelengths_nm, each.rows[0], instrument=each.instrument)
-    return NewMeasurement(each.sample, each.kind, "api", signal, author=each.actor.name)
+    scale = scales.of_unlabelled(signal.values, campaign.scale)
+    return NewMeasurement(
+        each.sample, each.kind, "api", signal, author=each.actor.name, scale=scale
+    )
 
 
 def _checked_model(site: Site, campaign: Campaign, query: Query) -> str | None:
     """The main model. A damaged one fails here, for this call alone and not for its batch."""
     for model_id in filter(None, campaign.models_for(query.kind).values()):
         site.model(model_id)
-    if (main := campaign.model_of(MAIN_TARGET[query.kind])) is None:
+    if (
+        main := campaign.model_of(MAIN_TARGET[query.kind])
+    ) is None and campaign.scale != "absorbance":
         _refuse_percent(query.rows)
     return main
 

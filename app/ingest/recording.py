@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from app.calibration import grading
 from app.calibration.grading import Outcomes
 from app.change import Change
-from app.domain.campaign import Campaign
+from app.domain.campaign import Campaign, Scale
 from app.domain.measurement import Signal, Source
 from app.domain.sample import SIMULATED_PREFIX, Sample, SampleRecord, measured_as
 from app.domain.spelling import fold
@@ -14,6 +14,7 @@ from app.domain.stamps import new_id, now
 from app.domain.target import SONAR, Kind
 from app.errors import ConflictError
 from app.geology import minerals
+from app.ingest import scales
 from app.ingest.placing import place
 from app.site import Site
 from app.store import instruments, measurements, references, scans, signals
@@ -49,6 +50,7 @@ class NewMeasurement:
     author: str | None = None
     """By default, whoever makes the change."""
     import_id: str | None = None
+    scale: Scale = "reflectance"
     id: str = field(default_factory=new_id)
 
 
@@ -74,6 +76,8 @@ def store(
     """The second half of `record`, for a caller that looks at the outcomes first."""
     if not new:
         return
+    campaign.require_open()
+    scales.hold(change, campaign, [each.scale for each in new if each.kind == "spectrum"])
     connection, created_at = change.connection, now()
     names = {e.signal.instrument: e.instrument_name for e in new if e.signal.instrument}
     instruments.ensure(connection, {serial: name or serial for serial, name in names.items()})

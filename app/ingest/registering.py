@@ -12,9 +12,10 @@ from app.domain.events import Actor, Event
 from app.domain.register import Finding, SampleChange, gaps_and_overlaps
 from app.domain.sample import SampleRecord
 from app.domain.spelling import fold
-from app.domain.values import Name, Value
+from app.domain.values import Name
 from app.ingest import detailing
 from app.ingest.detailing import Plan
+from app.ingest.import_options import DetailColumns
 from app.site import Site
 from app.store import samples
 from app.store.database import Connection
@@ -24,30 +25,11 @@ from drivers.formats.holes.register import RegisterRow, read_register
 _FIRST_ROWS = 10
 
 
-class RegisterOptions(Value):
-    """A `…_column` names a column outright, where its heading does not say what it is."""
-
+class RegisterOptions(DetailColumns):
     feet: bool = Field(False, description="Lengths whose heading states no unit are in feet")
     dry_run: bool = Field(False, description="Report, and store nothing")
     sheet: Name | None = None
     id_column: Name | None = None
-    hole_column: Name | None = None
-    from_column: Name | None = None
-    to_column: Name | None = None
-    interval_column: Name | None = None
-    depth_unit_column: Name | None = None
-    purpose_column: Name | None = None
-    type_column: Name | None = None
-    qc_of_column: Name | None = None
-    standard_column: Name | None = None
-    original_column: Name | None = None
-    latitude_column: Name | None = None
-    longitude_column: Name | None = None
-    x_column: Name | None = None
-    y_column: Name | None = None
-    z_column: Name | None = None
-    notes_column: Name | None = None
-    instrument_column: Name | None = None
 
 
 @dataclass(frozen=True)
@@ -105,6 +87,7 @@ def load(
             return _planned(connection, campaign, listing, stored=False)[1]
     with changing(site, actor) as change:
         campaign = change.campaign(campaign_name)
+        campaign.require_open()
         plan, report = _planned(change.connection, campaign, listing, stored=True)
         detailing.apply(change, campaign, plan, f"The register {file_name}")
         if plan.added or plan.changed:

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, case, func, literal_column, or_, select
 
+from app.domain import days
 from app.domain.campaign import Campaign
 from app.domain.filters import Filters
 from app.domain.spelling import fold
@@ -52,6 +53,15 @@ def matching(campaign: Campaign, filters: Filters) -> list[ColumnElement[bool]]:
         found.append(m.created_at < filters.until + "U")  # Every time of day starts with "T".
     if filters.by_minerals:
         found.append(minerals.matching(filters))
+    if filters.import_id:
+        found.append(m.import_id == filters.import_id)
+    # An instrument's clock shows local time. What has none counts as scanned when it was stored.
+    if day := filters.scanned_since:
+        stored = m.created_at >= days.start_in_utc(day, filters.time_zone)
+        found.append(func.coalesce(func.substr(m.taken_at, 1, 10) >= day, stored))
+    if day := filters.scanned_until:
+        stored = m.created_at < days.start_in_utc(day, filters.time_zone, days_on=1)
+        found.append(func.coalesce(func.substr(m.taken_at, 1, 10) <= day, stored))
     shown = select(1).select_from(results).where(ON_SHOW).correlate(measurements)
     if filters.status:
         found.append(shown.where(results.c.status == filters.status).exists())

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, case, exists, insert, select, upda
 from app.domain.measurement import Source
 from app.domain.stamps import new_id
 from app.errors import NotFoundError
+from app.store import large_files
 from app.store.bulk import among
 from app.store.database import insert_new
 from app.store.tables import files, measurements, scans
@@ -44,8 +45,13 @@ def digest_of(content: bytes) -> str:
 def add_files(connection: Connection, contents: dict[str, bytes]) -> None:
     """`contents` is keyed by digest."""
     # A table comes again with each run of its rows, and may be large.
-    if new := sorted(contents.keys() - known_files(connection, contents)):
-        rows = [{"id": id_, "content": contents[id_]} for id_ in new]
+    rows = []
+    for id_ in sorted(contents.keys() - known_files(connection, contents)):
+        if len(contents[id_]) > large_files.PIECE_BYTES:
+            large_files.add(connection, id_, contents[id_])
+        else:
+            rows.append({"id": id_, "content": contents[id_]})
+    if rows:
         connection.execute(insert_new(connection, files), rows)
 
 

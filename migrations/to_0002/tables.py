@@ -94,6 +94,7 @@ campaigns = Table(
     Column("simulated", Boolean, nullable=False),
     Column("settings", Text, nullable=False),
     Column("archived", Boolean, nullable=False),
+    Column("scale", Text),
 )
 
 targets = Table(

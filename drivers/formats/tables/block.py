@@ -12,6 +12,8 @@ from drivers.formats.cells import Row, is_summary
 from drivers.formats.numbers import GAPS, is_number, to_number
 from drivers.scan import LARGEST_VALUE, Floats
 
+_MOST_DOUBLES = 4_000_000
+"""A larger table is held in half the memory, to the seven digits that are stored anyway."""
 _NO_DATA = -9999
 # float() refuses commas, so a row with a mark other than the sheet's gets the careful reading.
 _TO_POINTS = {",": str.maketrans(",.", ".,"), None: str.maketrans(".", ",")}
@@ -59,7 +61,9 @@ def read_block(
         if values is None or nameless or (not has_data and len(row.cells) < needed):
             left_out.append(Row(row.line, row.filled()[:1]))
             continue
-        numbers.frombytes(values.tobytes())
+        if len(numbers) > _MOST_DOUBLES and numbers.typecode == "d":
+            numbers = array("f", np.frombuffer(numbers).astype("f").tobytes())
+        numbers.frombytes(values.astype(numbers.typecode, copy=False).tobytes())
         kept.append(Row(row.line, [cells[i] for i in others]))
         limits.check_count(len(kept) * len(others), limits.MAX_TEXT_CELLS, "cells of text")
         count = len(kept) if has_data else count
@@ -69,7 +73,7 @@ def read_block(
     # A row with no numbers is a sample with gaps, unless it is at the foot of the table.
     left_out += kept[count:]
     return Block(
-        np.frombuffer(numbers).reshape(len(kept), len(columns))[:count],
+        np.frombuffer(numbers, numbers.typecode).reshape(len(kept), len(columns))[:count],
         [row.line for row in kept[:count]],
         dict(zip(others, zip(*(row.cells for row in kept[:count]), strict=True), strict=True)),
         tuple(

@@ -18,6 +18,7 @@ _BRIGHTEST = 1.5  # No fraction has a higher median, even on a white panel.
 _DEEPEST_ABSORBANCE = 6
 _BRIGHTEST_PERCENT = 120
 _SAMPLED_BANDS = 200
+_ROWS_AT_ONCE = 1000
 
 
 def as_stated(table: Table, stated: Stated | None, full_scale: float = 1) -> Table:
@@ -33,7 +34,7 @@ def as_stated(table: Table, stated: Stated | None, full_scale: float = 1) -> Tab
 
 def settled(table: Table, given: GivenScale | None) -> Table:
     """With a known scale, and without the rows that have no values or plainly lie on another."""
-    empty = np.isnan(table.values).sum(axis=1) == table.values.shape[1]
+    empty = np.isnan(np.fmax.reduce(table.values, axis=1))
     table = table.without(empty, "has no values")
     if table.wavelengths_nm is None or not table.ids:
         return table
@@ -58,7 +59,7 @@ def settled(table: Table, given: GivenScale | None) -> Table:
     if full > 1 and chosen is not said and np.median(levels) > _BRIGHTEST:
         too_low = np.nanmax(table.values, axis=1) * table.divided_by <= _BRIGHTEST
     note = (f"The values were divided by {full:g} to give reflectance.",) * (full != 1)
-    values = table.values if full == table.divided_by else table.values * table.divided_by / full
+    values = table.values if full == table.divided_by else table.values / (full / table.divided_by)
     table = replace(
         table, values=values, scale="reflectance", divided_by=full, notes=table.notes + note
     )
@@ -70,6 +71,8 @@ def settled(table: Table, given: GivenScale | None) -> Table:
 
 def _levels(values: Floats) -> Floats:
     """Each row's median. Some of its bands are enough, if it has values there."""
+    if len(values) > _ROWS_AT_ONCE:  # A median takes several copies of what it is given.
+        return np.concatenate([_levels(half) for half in np.array_split(values, 2)])
     some = values[:, :: 1 + values.shape[1] // _SAMPLED_BANDS]
     levels: Floats = np.nanmedian(values if np.isnan(some).all(axis=1).any() else some, axis=1)
     return levels

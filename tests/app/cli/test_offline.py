@@ -41,11 +41,11 @@ def test_read_prints_one_rising_spectrum(offline, tmp_path):
     assert "cut.sig" in refusal(offline, "read", "cut.sig")
 
 
-def test_read_takes_two_columns_of_fractions_but_not_of_percent(offline, tmp_path):
+def test_read_takes_two_columns_of_fractions_or_of_percent(offline, tmp_path):
     for name, value in {"fraction.txt": 0.3, "percent.txt": 30}.items():
         (tmp_path / name).write_text("".join(f"{nm} {value}\n" for nm in range(400, 420)))
     assert run_json(offline, "read", "fraction.txt")["reflectance"] == [0.3] * 20
-    assert "divide percent" in refusal(offline, "read", "percent.txt")
+    assert run_json(offline, "read", "percent.txt")["reflectance"] == [0.3] * 20
 
 
 def test_simulate_train_and_predict(offline, tmp_path):

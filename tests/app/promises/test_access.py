@@ -35,6 +35,8 @@ OPERATOR_WRITES = {
     "/api/v1/predict/copper",
     "/api/v1/predict/sonar",
     "/api/v1/imports",
+    "/api/v1/imports/{id}/undo",
+    "/api/v1/imports/{id}/regroup",
     "/api/v1/measurements/{id}",
     "/api/v1/measurements/{id}/void",
     "/api/v1/measurements/{id}/unvoid",

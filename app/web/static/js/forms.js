@@ -67,6 +67,8 @@ export async function act(part, action) {
 }
 
 export function onSubmit(form, action) {
+  // "Saved" is no longer true once something else is typed. An error stays, to be read while mending.
+  form?.addEventListener("input", () => $(".outcome:not(.error)", form)?.replaceChildren());
   form?.addEventListener("submit", (event) => {
     event.preventDefault();
     act(form, () => action(values(form)));
