@@ -17,7 +17,6 @@ from app.domain.sample import SampleDetails
 from app.domain.values import Name, Value
 from drivers.scan import Floats
 from models.grid import grid_fault
-from models.model import SONAR_BANDS
 
 _LARGEST = 1e30
 
@@ -102,7 +101,7 @@ def _rising(wavelengths_nm: Floats) -> Floats:
 
 
 _SPECTRUM = Row(1, limits.BANDS, gaps=True)
-_RETURN = Row(SONAR_BANDS, SONAR_BANDS, lowest=0)
+_RETURN = Row(1, limits.BANDS, lowest=0)
 _Grid = Annotated[Any, Row(2, limits.BANDS), AfterValidator(_rising)]
 
 
@@ -127,6 +126,7 @@ class SpectrumBody(_OnGrid, SampleDetails):
     campaign: CampaignName | None = None
     sample_id: Name
     instrument: Name | None = Field(None, description="The spectrometer's serial number")
+    condition: Name | None = Field(None, description="For a rescan, what has changed: `wet`, say")
     reflectance: Annotated[Any, _SPECTRUM] = Field(
         description="Fractions, not percent; null marks a gap"
     )
@@ -155,10 +155,18 @@ class SpectraBody(_OnGrid, Batch):
         return self._check_length(self.spectra.shape[1])
 
 
-class SonarBody(SampleDetails):
+class OneReturn(SampleDetails):
     campaign: CampaignName | None = None
     sample_id: Name | None = None
-    energies: Annotated[Any, _RETURN]
+    confirmed_label: Name | None = Field(None, description="What it is known to be")
+
+
+class SonarBody(OneReturn):
+    energies: Annotated[Any, _RETURN] = Field(description="As many as the model has bands")
+
+
+class SonarRowBody(OneReturn):
+    row: str = Field(description="The energies as text, with any id and label around them")
 
 
 class ReturnsBody(Batch):

@@ -21,7 +21,7 @@ def grade(site: Site, campaign: Campaign, each: Sequence[tuple[Kind, Signal]]) -
     """By the active model of every target."""
     models = {kind: campaign.models_for(kind) for kind in {kind for kind, _ in each}}
     requests = [
-        _rows(model_id, signal.values[None], signal)
+        _rows(model_id, signal.values[None], [signal.repeats], signal)
         for kind, signal in each
         for model_id in models[kind].values()
     ]
@@ -36,7 +36,7 @@ def grade_blocks(
     for target, model_id in models.items():
         own = [block for block in blocks if block.kind == kind_of(target)]
         found: list[tuple[Revision, Outcome]] = []
-        requests = [_rows(model_id, block.rows, block) for block in own]
+        requests = [_rows(model_id, block.rows, block.repeats, block) for block in own]
         for block, scores in zip(own, score(site, requests), strict=True):
             found += zip(block.revisions, scores.outcomes(), strict=True)
         yield target, found
@@ -51,5 +51,12 @@ def show(connection: Connection, revisions: Sequence[Revision], graded: Sequence
         )
 
 
-def _rows(model_id: str | None, values: Float32s, like: Signal | SignalBlock) -> Rows:
-    return Rows(model_id, values, like.wavelengths_nm, like.fault, like.instrument, like.recipe)
+def _rows(
+    model_id: str | None,
+    values: Float32s,
+    repeats: Sequence[Float32s | None],
+    like: Signal | SignalBlock,
+) -> Rows:
+    repeats = repeats if any(own is not None for own in repeats) else ()
+    origin = (like.fault, like.instrument, like.recipe)
+    return Rows(model_id, values, like.wavelengths_nm, *origin, repeats)

@@ -11,11 +11,16 @@ NO_MODEL = ""
 """Stands for the model in a result made while the campaign had none."""
 
 UNUSABLE = "unusable"
-"""The reason for a signal that no model could score, such as one in percent or with gaps."""
+"""The reason for a signal whose bands don't fit the model's."""
+
+MENDABLE = frozenset({UNUSABLE, "gap", "bad_values", "wrong_scale"})
+"""Reasons that lie in how a signal was sent, and not in the rock or the instrument."""
+
+TWO_ROCKS = "two_rocks"
 
 
 class Outcome(NamedTuple):
-    """A result as it is stored. `value` is a grade in percent, or a probability."""
+    """A result as it is stored. `value` is a grade in percent, or the probability of metal."""
 
     model_id: str
     status: Status
@@ -27,6 +32,12 @@ class Outcome(NamedTuple):
     """A stable word for why there is no grade or label."""
     message: str | None = None
     """Only where there is more to say than the reason's usual advice."""
+    probability: float | None = None
+    """That of the label, from a model whose labels are not rock and metal."""
+
+
+def label_probability(of_metal: float | None, of_own_label: float | None) -> float | None:
+    return of_own_label if of_metal is None else max(of_metal, 1 - of_metal)
 
 
 @dataclass(frozen=True)
@@ -64,3 +75,6 @@ class Estimate(Result):
 class Label(Result):
     label: str | None
     probability_metal: float | None
+    """Only from a model of rock and metal."""
+    probability: float | None
+    """That the label given is right."""

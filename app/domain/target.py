@@ -7,6 +7,7 @@ Kind = Literal["spectrum", "sonar"]
 
 COPPER = "Cu"
 SONAR = "sonar"
+ROCK, METAL = "rock", "metal"
 MAIN_TARGET: dict[Kind, str] = {"spectrum": COPPER, "sonar": SONAR}
 """Every campaign has these two. A measurement's `result` is that of its kind's main target."""
 

@@ -1,7 +1,7 @@
 """Signals that programs send. Calls that arrive together share one model call and one commit."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple, TypeVar
@@ -16,10 +16,11 @@ from app.domain.campaign import Campaign
 from app.domain.events import Actor
 from app.domain.measurement import Float32s, Signal
 from app.domain.reply import Reply, Retry
-from app.domain.result import UNUSABLE
+from app.domain.result import MENDABLE
 from app.domain.sample import Sample
+from app.domain.spelling import fold
 from app.domain.target import MAIN_TARGET, Kind
-from app.errors import InvalidError, OrelightError
+from app.errors import InvalidError, NotFoundError, OrelightError
 from app.ingest import scales
 from app.ingest.recording import NewMeasurement, store
 from app.site import Site
@@ -40,13 +41,17 @@ class Query:
     kind: Kind
     wavelengths_nm: Floats | None
     rows: Float32s
+    instrument: str | None = None
+    analyte: str | None = None
+    """By default, the main target of the kind."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Post(Query):
     sample: Sample
     actor: Actor
-    instrument: str | None = None
+    condition: str | None = None
+    confirmed_label: str | None = None
 
     @property
     def key(self) -> str:
@@ -62,14 +67,16 @@ def predict(site: Site, queries: Sequence[Query]) -> list[Answer | OrelightError
     campaign = cache(site.campaign)
 
     def request(query: Query) -> Rows:
-        model_id = _checked_model(site, campaign(query.campaign), query)
-        return Rows(model_id, query.rows, query.wavelengths_nm)
+        own = campaign(query.campaign)
+        target = _analyte(own, query.analyte) if query.analyte else MAIN_TARGET[query.kind]
+        _check(site, own, [model_id := own.model_of(target)], query)
+        return Rows(model_id, query.rows, query.wavelengths_nm, instrument=query.instrument)
 
     def answer(query: Query) -> Answer:
         found = next(scores)
         # A program can mend its input and send it again, so this is an error, not a status.
-        if UNUSABLE in found.reason:
-            row = found.reason.index(UNUSABLE)
+        if not MENDABLE.isdisjoint(found.reason):
+            row = next(row for row, reason in enumerate(found.reason) if reason in MENDABLE)
             raise InvalidError(f"Row {row}: {found.message[row]}", "unusable_signal")
         return Answer(found, campaign(query.campaign).simulated)
 
@@ -125,7 +132,7 @@ def _store(change: Change, name: str, posts: list[Post]) -> dict[Post, Reply | O
     scale = scales.in_force(change.connection, campaign, spectra)
     for each, outcomes in zip(sound, graded, strict=True):
         own = sound[each].scale
-        if (outcome := outcomes[MAIN_TARGET[each.kind]]).reason == UNUSABLE:
+        if (outcome := outcomes[_leading(campaign, each.kind)]).reason in MENDABLE:
             answers[each] = InvalidError(outcome.message, "unusable_signal")
         elif each.kind == "spectrum" and scale and own != scale:
             answers[each] = scales.refusal(campaign, scale, own)
@@ -145,28 +152,49 @@ def _store(change: Change, name: str, posts: list[Post]) -> dict[Post, Reply | O
 
 def _new(site: Site, campaign: Campaign, each: Post) -> NewMeasurement:
     campaign.require_open()
-    wavelengths_nm, model_id = each.wavelengths_nm, _checked_model(site, campaign, each)
+    _check(site, campaign, campaign.models_for(each.kind).values(), each)
+    wavelengths_nm, model_id = each.wavelengths_nm, campaign.model_of(_leading(campaign, each.kind))
     if model_id and wavelengths_nm is None:
         # Stored with the spectrum, so that a later model with another grid can score it too.
         own = site.model(model_id).wavelengths_nm
         if own is not None and len(own) == each.rows.shape[1]:
             wavelengths_nm = own.astype(np.float64, copy=False)
     signal = Signal(wavelengths_nm, each.rows[0], instrument=each.instrument)
-    scale = scales.of_unlabelled(signal.values, campaign.scale)
     return NewMeasurement(
-        each.sample, each.kind, "api", signal, author=each.actor.name, scale=scale
+        each.sample,
+        each.kind,
+        "api",
+        signal,
+        condition=each.condition,
+        confirmed_label=each.confirmed_label,
+        author=each.actor.name,
+        scale=scales.of_unlabelled(signal.values, campaign.scale),
     )
 
 
-def _checked_model(site: Site, campaign: Campaign, query: Query) -> str | None:
-    """The main model. A damaged one fails here, for this call alone and not for its batch."""
-    for model_id in filter(None, campaign.models_for(query.kind).values()):
-        site.model(model_id)
-    if (
-        main := campaign.model_of(MAIN_TARGET[query.kind])
-    ) is None and campaign.scale != "absorbance":
+def _leading(campaign: Campaign, kind: Kind) -> str:
+    """The target whose model says what a signal must look like: the main one, if it has a model."""
+    if campaign.model_of(main := MAIN_TARGET[kind]):
+        return main
+    return next((target for target, model in campaign.models_for(kind).items() if model), main)
+
+
+def _analyte(campaign: Campaign, asked: str) -> str:
+    served = campaign.models_for("spectrum")
+    if found := next((target for target in served if fold(target) == fold(asked)), None):
+        return found
+    raise NotFoundError(
+        f"Campaign {campaign.name!r} has no model of {asked!r}. Its analytes are "
+        f"{', '.join(served)}. Calibrate and activate one first.",
+        "no_such_target",
+    )
+
+
+def _check(site: Site, campaign: Campaign, model_ids: Iterable[str | None], query: Query) -> None:
+    """A damaged model fails here, for this call alone and not for its batch."""
+    loaded = [site.model(model_id) for model_id in model_ids if model_id]
+    if not loaded and campaign.scale != "absorbance":
         _refuse_percent(query.rows)
-    return main
 
 
 def _refuse_percent(rows: Float32s) -> None:

@@ -47,6 +47,10 @@ def every(connection: Connection) -> list[StoredModel]:
     return [_stored(*row) for row in rows]
 
 
+def names(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(models.c.name)))
+
+
 def get(connection: Connection, model_id: str) -> StoredModel:
     row = connection.execute(_LISTED.where(models.c.id == model_id)).first()
     if row is None:

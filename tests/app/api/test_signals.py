@@ -209,7 +209,7 @@ def test_a_user_trains_and_activates_a_sonar_model(sqlite_api, tmp_path):
 
     silence = ok(send([0] * 60), 201)["result"]
     assert (silence["status"], silence["label"]) == ("out_of_domain", None)
-    assert at_fault(send([0.1] * 59)) == {"energies": "too_short"}
+    assert "60 values" in problem(send([0.1] * 59), 422, "unusable_signal")["detail"]
     assert at_fault(send([0.1] * 59 + [-0.1])) == {"energies.59": "too_small"}
     assert at_fault(send_npy(sqlite_api, "sonar", -np.ones((2, 60)))) == {"returns": "invalid"}
 
