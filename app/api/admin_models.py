@@ -1,15 +1,16 @@
 """Admin routes for models, and for the jobs that make and apply them."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import PureWindowsPath
+from typing import Annotated
 
-from fastapi import Request, Response
+from fastapi import Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from app.api.intake import UPLOAD, takes
 from app.api.routing import Caller, TheSite, TheWorker, new_router
-from app.calibration import registry, rescoring, training
+from app.calibration import registry, rescoring, screening, training
 from app.domain.campaign import DEFAULT_CAMPAIGN
 from app.domain.job import Job
 from app.domain.values import Name
@@ -17,9 +18,9 @@ from app.errors import InvalidError
 from app.ingest import reprocessing
 from app.ingest.grouping import printable
 from app.jobs import following
+from app.reporting.validation import CallsAtCutoff, validated
 from app.reporting.validation_plot import plot_svg
 from app.store.models import StoredModel
-from models import report
 
 router = new_router(tags=["Admin: models and jobs"], prefix="/api/v1/admin")
 
@@ -35,6 +36,7 @@ class ModelReport(StoredModel):
     summary: str
     suspects: list[str]
     """Samples far from their laboratory value, or unlike the rest."""
+    calls: CallsAtCutoff | None
 
 
 @router.post(
@@ -65,12 +67,21 @@ def list_models(site: TheSite) -> list[StoredModel]:
 
 
 @router.get("/models/{id}")
-def validation_report(site: TheSite, id: str) -> ModelReport:
-    model = site.model(id)
+def validation_report(
+    site: TheSite,
+    id: str,
+    campaign: Annotated[str | None, Query(description="Whose cut-off `calls` is for")] = None,
+    cutoff: Annotated[
+        float | None, Query(ge=0, le=1e6, description="Another, in the model's own unit")
+    ] = None,
+) -> ModelReport:
+    found = validated(site, id, site.campaign(campaign) if campaign else None, cutoff)
     return ModelReport(
-        **vars(registry.get(site, id)),
-        summary=report.summary(model),
-        suspects=list(model.validation.suspects),
+        # From the file, since the stored copy of an older card lacks the newer fields.
+        **vars(found.stored) | {"card": asdict(found.model.card)},
+        summary=found.summary(),
+        suspects=list(found.model.validation.suspects),
+        calls=found.calls,
     )
 
 
@@ -87,10 +98,25 @@ def download_model(site: TheSite, id: str) -> Response:
 
 @router.post("/calibrate", status_code=202)
 def calibrate(site: TheSite, worker: TheWorker, caller: Caller, body: training.Calibrate) -> Job:
-    """Train on the campaign's assays. The finished job names the model; it is not activated."""
+    """Train on the campaign's assays or labels. The finished job names the model, which is not
+    activated. While the same calibration is under way, its job is the answer."""
     job = training.start(site, body, caller)
     worker.wake()
     return job
+
+
+@router.post("/screen", status_code=202)
+def screen(site: TheSite, worker: TheWorker, caller: Caller, body: screening.Screen) -> Job:
+    """Validate a model of every assayed analyte, to find which the spectra can predict."""
+    job = screening.start(site, body, caller)
+    worker.wake()
+    return job
+
+
+@router.get("/screen")
+def latest_screening(site: TheSite, campaign: str = DEFAULT_CAMPAIGN) -> screening.Screening:
+    """What the campaign's newest finished screening found."""
+    return screening.latest(site, campaign)
 
 
 @router.post("/rescore", status_code=202)

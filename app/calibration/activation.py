@@ -7,6 +7,7 @@ from app.change import Change, changing
 from app.domain.campaign import Campaign
 from app.domain.events import Actor, ModelActivated, ModelRolledBack
 from app.domain.filters import Filters
+from app.domain.spelling import fold
 from app.domain.target import COPPER, Target
 from app.domain.values import Name, Value
 from app.errors import ConflictError
@@ -43,7 +44,8 @@ def roll_back(site: Site, name: str, asked: Rollback, actor: Actor) -> Campaign:
     """One step, and only once: a retry or a second press can't bring the rejected model back."""
     with changing(site, actor) as change:
         campaign = change.campaign(name)
-        target = campaign.targets.get(asked.target, Target(asked.target))
+        alike = (own for own in campaign.targets.values() if fold(own.name) == fold(asked.target))
+        target = next(alike, Target(asked.target))
         if asked.model not in (None, target.model):
             raise ConflictError(
                 f"Model {asked.model} is no longer the active one, so nothing was rolled back.",

@@ -8,6 +8,7 @@ import numpy as np
 
 from app.calibration.labels import called
 from app.calibration.repeats import agreement
+from app.domain.assay import PER_PCT
 from app.domain.measurement import Float32s, ScanFault
 from app.domain.recipe import Recipe, recipe_id
 from app.domain.result import NO_MODEL, TWO_ROCKS, UNUSABLE, Outcome, Status
@@ -16,7 +17,6 @@ from drivers.scan import Floats
 from models.errors import SpectrumError
 from models.model import Model, Prediction, are_rock_and_metal
 
-PPM_PER_PCT = 10_000
 _WORTH_OWN_CALL = 64
 """From this many rows, copying a request beside others costs more than a call saves."""
 
@@ -90,12 +90,12 @@ def _score(site: Site, request: Rows) -> Scores:
             request.values, grid, instrument=request.instrument, recipe=recipe, spread=spread
         )
     except SpectrumError as error:
-        return _refused(model_id, ScanFault("out_of_domain", UNUSABLE, sentence(str(error))), count)
+        return _refused(model_id, ScanFault("out_of_domain", UNUSABLE, _sentence(str(error))), count)
     scores = _answers(model_id, model, found)
     for row, reason in found.reasons.items():
         _withhold(scores, row, "out_of_domain", reason)
     for row, problem in found.problems.items():
-        scores.message[row] = sentence(problem)
+        scores.message[row] = _sentence(problem)
     for row in two_rocks:
         _withhold(scores, row, "bad_scan", TWO_ROCKS)
     return scores
@@ -103,7 +103,7 @@ def _score(site: Site, request: Rows) -> Scores:
 
 def per_pct(model: Model) -> int:
     """How many of the model's units make one percent."""
-    return PPM_PER_PCT if model.card.unit == "ppm" else 1
+    return PER_PCT[model.card.unit or "pct"]
 
 
 def _answers(model_id: str, model: Model, found: Prediction) -> Scores:
@@ -136,5 +136,5 @@ def _alike(outcome: Outcome, count: int) -> Scores:
     return Scores._make([[field] * count for field in outcome])
 
 
-def sentence(text: str) -> str:
+def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:].removesuffix(".") + "."

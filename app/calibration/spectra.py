@@ -14,18 +14,6 @@ from models.errors import SpectrumError
 from models.grid import resampler
 
 
-def with_signals(
-    connection: Connection, measurements: Iterable[Measurement]
-) -> Iterator[tuple[Measurement, Signal]]:
-    """Leaves out bad scans, stale references and spectra sent without wavelengths."""
-    for run in in_runs(measurements, 1000):
-        found = signals.get(connection, [measurement.id for measurement in run])
-        for measurement in run:
-            signal = found[measurement.id]
-            if signal.fault is None and signal.wavelengths_nm is not None:
-                yield measurement, signal
-
-
 def common_grid(grids: Iterable[Floats | None]) -> Floats:
     """The most frequent grid, cut to the range shared by all that cover nine tenths of it."""
     counts = Counter(grid.tobytes() for grid in grids if grid is not None)
@@ -51,13 +39,27 @@ def on_grid(signal: Signal, grid: Floats) -> Float32s | None:
     return np.asarray(resample(signal.values[None])[0], np.float32)
 
 
+def rows_of(connection: Connection, ids: Iterable[str]) -> tuple[list[str], Floats, Float32s]:
+    """The measurements that could be used, their common grid, and one row for each.
+
+    Leaves out bad scans, stale references and spectra sent without wavelengths.
+    """
+    found = {}
+    for run in in_runs(ids, 500):
+        stored = signals.get(connection, run)
+        for id_ in run:
+            if (own := stored[id_]).fault is None and own.wavelengths_nm is not None:
+                found[id_] = Signal(own.wavelengths_nm, own.values)  # Its repeats would fill memory.
+    if not found:
+        return [], np.empty(0), np.empty((0, 0), np.float32)
+    grid = common_grid(signal.wavelengths_nm for signal in found.values())
+    rows = {id_: row for id_, own in found.items() if (row := on_grid(own, grid)) is not None}
+    return list(rows), grid, np.array(list(rows.values()))
+
+
 def as_matrix(
     connection: Connection, measurements: Iterable[Measurement]
 ) -> tuple[list[Measurement], Floats, Float32s]:
-    """The measurements that could be used, their common grid, and one row for each."""
-    found = list(with_signals(connection, measurements))
-    if not found:
-        return [], np.empty(0), np.empty((0, 0), np.float32)
-    grid = common_grid(signal.wavelengths_nm for _, signal in found)
-    rows = [(each, row) for each, signal in found if (row := on_grid(signal, grid)) is not None]
-    return [each for each, _ in rows], grid, np.array([row for _, row in rows])
+    by_id = {each.id: each for each in measurements}
+    ids, grid, rows = rows_of(connection, by_id)
+    return [by_id[id_] for id_ in ids], grid, rows

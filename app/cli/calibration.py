@@ -7,14 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app import limits
-from app.cli.common import CampaignOption, given, print_json, the_site, wait_for_job
+from app.cli.common import CampaignOption, JsonOption, given, print_json, print_result, the_site, wait_for_job
 from app.domain.events import CLI
 
 if TYPE_CHECKING:
+    from app.domain.campaign import Campaign
     from app.site import Site
+    from app.store.models import StoredModel
 
 commands = typer.Typer()
 _PANEL = "Calibration"
+TargetOption = Annotated[
+    str, typer.Option("--target", "--analyte", help="An analyte's symbol, or sonar.")
+]
 RescoreOption = Annotated[bool, typer.Option("--rescore", help="Then re-score what is stored.")]
 
 
@@ -33,17 +38,51 @@ def lab_list(
 
 
 @commands.command(rich_help_panel=_PANEL)
-def calibrate(campaign: CampaignOption = "default", method: str = "vtelm") -> None:
-    """Train a copper model on the campaign's assays. It is not activated."""
+def calibrate(
+    campaign: CampaignOption = "default",
+    method: Annotated[str | None, typer.Option(help="By default vtelm, or socpnn-g.")] = None,
+    target: TargetOption = "Cu",
+    hold_out: Annotated[
+        list[str] | None, typer.Option(metavar="HOLE", help="Only test on this hole. Repeatable.")
+    ] = None,
+) -> None:
+    """Train a model on the campaign's assays or confirmed labels. It is not activated."""
     from app.calibration import training
     from app.domain.values import checked
-    from models.report import summary
+    from app.reporting.validation import validated
 
-    order = checked(training.Calibrate, {"campaign": campaign, "method": method})
+    wanted = given(campaign=campaign, method=method, target=target, hold_out=hold_out)
     with the_site() as site:
-        job = wait_for_job(site, training.start(site, order, CLI))
-        print(summary(site.model(str(job.model))), job.message or "", sep="\n")
-    print(f"Model: {job.model}")
+        job = wait_for_job(site, training.start(site, checked(training.Calibrate, wanted), CLI))
+        print(validated(site, str(job.model), site.campaign(campaign)).summary())
+    print(f"\nModel: {job.model}")
+
+
+@commands.command(rich_help_panel=_PANEL)
+def screen(campaign: CampaignOption = "default", json: JsonOption = False) -> None:
+    """Find which of the assayed analytes the spectra can predict. No model is stored."""
+    from app.calibration import screening
+    from app.domain.values import checked
+
+    asked = checked(screening.Screen, {"campaign": campaign})
+    with the_site(create=False) as site:
+        wait_for_job(site, screening.start(site, asked, CLI))
+        print_result(screening.latest(site, campaign), lambda found: found.analytes, json=json)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def validation(
+    model: Annotated[str, typer.Argument(help="A stored model's id.")],
+    campaign: CampaignOption = "default",
+    cutoff: Annotated[
+        float | None, typer.Option(min=0, help="In the model's unit. By default the campaign's.")
+    ] = None,
+) -> None:
+    """Print a stored model's validation report."""
+    from app.reporting.validation import validated
+
+    with the_site(create=False) as site:
+        print(validated(site, model, site.campaign(campaign), cutoff).summary())
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -52,14 +91,14 @@ def models(
         Path | None, typer.Option(exists=True, dir_okay=False, help="Store this model file.")
     ] = None,
 ) -> None:
-    """Print the stored models as JSON, or store one."""
+    """List the stored models, or store one."""
     from app.calibration import registry
 
     with the_site(create=bool(upload)) as site:
         if upload:
-            print_json(registry.upload(site, upload.read_bytes(), upload.stem, CLI))
+            print_result(registry.upload(site, upload.read_bytes(), upload.stem, CLI), _briefly)
         else:
-            print_json(registry.every(site))
+            print_result(registry.every(site), lambda every: list(map(_briefly, every)))
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -69,7 +108,10 @@ def activate(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show which decisions it would change.")
     ] = False,
-    rescore: RescoreOption = False,
+    rescore: TargetOption = Annotated[
+    str, typer.Option("--target", "--analyte", help="An analyte's symbol, or sonar.")
+]
+RescoreOption = False,
 ) -> None:
     """Make a model the campaign's own. Re-score to apply it to what is stored."""
     from app.calibration import activation, comparing
@@ -78,16 +120,19 @@ def activate(
     asked = checked(activation.Activation, {"model": model, "rescore": rescore})
     with the_site(create=not dry_run) as site:
         if dry_run:
-            return print_json(comparing.compare(site, campaign, model))
-        print_json(activation.activate(site, campaign, asked, CLI))
+            return print_result(comparing.compare(site, campaign, model))
+        print_result(activation.activate(site, campaign, asked, CLI), _active)
         return _finish_rescores(site, campaign) if rescore else None
 
 
 @commands.command(rich_help_panel=_PANEL)
 def rollback(
     campaign: CampaignOption = "default",
-    target: Annotated[str, typer.Option(help="An analyte's symbol, or sonar.")] = "Cu",
-    rescore: RescoreOption = False,
+    target: TargetOption = "Cu",
+    rescore: TargetOption = Annotated[
+    str, typer.Option("--target", "--analyte", help="An analyte's symbol, or sonar.")
+]
+RescoreOption = False,
 ) -> None:
     """Go back to the model that was active before this one. A second rollback is refused."""
     from app.calibration import activation
@@ -95,9 +140,19 @@ def rollback(
 
     asked = checked(activation.Rollback, {"target": target, "rescore": rescore})
     with the_site() as site:
-        print_json(activation.roll_back(site, campaign, asked, CLI))
+        print_result(activation.roll_back(site, campaign, asked, CLI), _active)
         if rescore:
             _finish_rescores(site, campaign)
+
+
+def _briefly(model: "StoredModel") -> dict[str, object]:
+    figures = model.card["figures"]
+    score = f"{figures['accuracy']:.0%} right" if model.card["labels"] else f"R2 {figures['r2']:.2f}"
+    return {"id": model.id, "name": model.name, "target": model.target, "validation": score}
+
+
+def _active(campaign: "Campaign") -> list[object]:
+    return list(campaign.targets.values())
 
 
 def _finish_rescores(site: "Site", campaign: str) -> None:

@@ -9,14 +9,15 @@ from typing import TypeVar
 from app.calibration import quality, registry
 from app.domain.campaign import Campaign
 from app.domain.stamps import now
+from app.domain.target import COPPER
 from app.ingest.reprocessing import RecipeUse, recipes_in_use
 from app.reporting import browsing
+from app.reporting.validation import Validated, validated
 from app.site import Site
 from app.store import filtering, instruments
 from app.store.database import Connection
 from app.store.instruments import InstrumentUse
 from app.store.models import StoredModel
-from models.model import Model
 
 T = TypeVar("T")
 
@@ -30,9 +31,9 @@ class Report:
     """The models whose results the tally counts, and how many each gave."""
     instruments: list[InstrumentUse]
     recipes: list[RecipeUse]
-    stored: StoredModel | None
-    model: Model | None
-    """The active copper model."""
+    copper: Validated | None
+    analytes: dict[str, Validated]
+    """The active models."""
     quality: quality.Quality
 
 
@@ -50,7 +51,8 @@ def compile_report(site: Site, campaign: Campaign) -> Report:
     by_model: Counter[str] = Counter()
     for (_, model_id), count in tally.result().items():
         by_model[model_id] += count
-    active = campaign.copper_model
+    served = campaign.models_for("spectrum").items()
+    active = {target: validated(site, id_, campaign) for target, id_ in served if id_}
     return Report(
         campaign,
         now(),
@@ -58,7 +60,7 @@ def compile_report(site: Site, campaign: Campaign) -> Report:
         [(registry.get(site, id_), count) for id_, count in by_model.most_common() if id_],
         used.result(),
         recipes.result(),
-        registry.get(site, active) if active else None,
-        site.model(active) if active else None,
+        active.pop(COPPER, None),
+        active,
         checks,
     )

@@ -9,7 +9,7 @@ from app.domain.sample import Purpose
 from app.domain.target import Kind
 from app.store.assays import IS_GRADE
 from app.store.bulk import among
-from app.store.tables import analytes, assays, measurements, models, results, samples, signals
+from app.store.tables import assays, jobs, measurements, models, results, samples, signals
 
 m, s, r, a = measurements.c, samples.c, results.c, assays.c
 _KEPT = m.void_reason.is_(None)
@@ -25,7 +25,6 @@ class Measured(NamedTuple):
     hole: str | None
     confirmed_label: str | None
     simulated: bool
-    taken_at: str | None
     instrument: str | None
     condition: str | None
     recipe_id: str | None
@@ -35,7 +34,7 @@ class Measured(NamedTuple):
 
 _MEASURED = select(
     *(m.id, m.sample_key, s.name, s.purpose, s.qc_of, s.hole, s.confirmed_label, m.simulated),
-    *(m.taken_at, m.instrument, m.condition, signals.c.recipe_id, signals.c.status),
+    *(m.instrument, m.condition, signals.c.recipe_id, signals.c.status),
 ).select_from(
     measurements.join(samples).join(
         signals, and_(signals.c.measurement_id == m.id, signals.c.revision == m.revision)
@@ -75,14 +74,12 @@ def with_returns(connection: Connection, keys: Iterable[str]) -> set[str]:
     return set(connection.scalars(query))
 
 
-class Assayed(NamedTuple):
-    symbol: str
-    unit: str
-    samples: int
+def first_assayed(connection: Connection, campaign_id: str, limit: int) -> set[str]:
+    """The keys of the oldest samples that have a grade of any analyte."""
+    query = select(a.sample_key).where(a.campaign_id == campaign_id, IS_GRADE).distinct()
+    return set(connection.scalars(query.order_by(a.sample_key).limit(limit)))
 
 
-def assayed_analytes(connection: Connection, campaign_id: str) -> list[Assayed]:
-    counts = select(a.analyte, func.count()).where(a.campaign_id == campaign_id, IS_GRADE)
-    units: dict[str, str] = dict(connection.execute(select(analytes)).all())
-    found = connection.execute(counts.group_by(a.analyte))
-    return sorted(Assayed(symbol, units[symbol], count) for symbol, count in found)
+def finished_jobs(connection: Connection, campaign_id: str, kind: str) -> list[str]:
+    own = (jobs.c.campaign_id == campaign_id, jobs.c.kind == kind, jobs.c.state == "done")
+    return list(connection.scalars(select(jobs.c.id).where(*own)))

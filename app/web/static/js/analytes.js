@@ -1,0 +1,15 @@
+// A measurement's results for targets other than copper, as pairs for a list of facts.
+import { el } from "./dom.js";
+import { answerTag } from "./words.js";
+
+function estimate({ status, message, value_pct, low_pct, high_pct }) {
+  if (status !== "ok") return [answerTag(status), " ", message];
+  const [scale, unit] = high_pct < 0.1 ? [10_000, " ppm"] : [1, "%"];
+  const [value, low, high] = [value_pct, low_pct, high_pct].map((pct) => Number((pct * scale).toPrecision(3)));
+  return [el("b", `${value}${unit}`), ` (90% interval ${low} to ${high})`];
+}
+
+export const targetFacts = ({ analytes, confirmed_label }) => [
+  ...Object.entries(analytes).map(([symbol, result]) => [`${symbol}, predicted`, [estimate(result), " ", el("small", result.model_name)]]),
+  ["Confirmed label", confirmed_label],
+];
