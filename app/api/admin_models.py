@@ -1,6 +1,6 @@
 """Admin routes for models, and for the jobs that make and apply them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import PureWindowsPath
 from typing import Annotated
 
@@ -76,9 +76,10 @@ def validation_report(
     ] = None,
 ) -> ModelReport:
     found = validated(site, id, site.campaign(campaign) if campaign else None, cutoff)
+    # From the file, since the stored copy of an older card lacks the newer fields.
+    stored = replace(found.stored, card=asdict(found.model.card))
     return ModelReport(
-        # From the file, since the stored copy of an older card lacks the newer fields.
-        **vars(found.stored) | {"card": asdict(found.model.card)},
+        **vars(stored),
         summary=found.summary(),
         suspects=list(found.model.validation.suspects),
         calls=found.calls,

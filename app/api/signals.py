@@ -7,18 +7,24 @@ import numpy as np
 import orjson
 from fastapi import Query, Request, Response
 from pydantic import Field
-
-from app.calibration import labels
-from app.calibration.scoring import Scores
-from app.domain.advice import advice
-from drivers.formats.sonar import read_sonar_row
 from starlette.concurrency import run_in_threadpool
+
 from app.api import idempotency
 from app.api.arrays import NPY
-from app.api.bodies import OneReturn, ReturnsBody, SonarBody, SonarRowBody, SpectraBody, SpectrumBody
+from app.api.bodies import (
+    OneReturn,
+    ReturnsBody,
+    SonarBody,
+    SonarRowBody,
+    SpectraBody,
+    SpectrumBody,
+)
 from app.api.hot_route import HotRoute
 from app.api.intake import BATCH, takes
 from app.api.routing import new_router
+from app.calibration import labels
+from app.calibration.scoring import Scores
+from app.domain.advice import advice
 from app.domain.campaign import DEFAULT_CAMPAIGN, CampaignName
 from app.domain.events import Actor
 from app.domain.measurement import Measurement
@@ -29,6 +35,7 @@ from app.domain.target import Kind
 from app.domain.values import Name, Value, checked
 from app.errors import InvalidError
 from app.ingest import posts
+from drivers.formats.sonar import read_sonar_row
 from drivers.scan import Floats
 
 router = new_router(tags=["Grades and labels"], route_class=HotRoute)

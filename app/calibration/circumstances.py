@@ -7,15 +7,12 @@ from typing import NamedTuple
 
 from app.domain.spelling import fold
 from app.store.calibration_rows import Measured
+from models.conditions.rescans import MIN_RESCANS
 from models.leaving_out import MIN_SAMPLES_OF_A_SOURCE
 
-_ALTERED = "altered instrument"
-CONDITION_OF_REASON = {
-    "wet": "wet",
-    # One service shows as several of these, from sample to sample.
-    **dict.fromkeys(("shifted", "detector_step", "tilted", "resolution"), _ALTERED),
-}
-"""The refusals that show a changed condition, though nobody marked the scan."""
+CHANGES = frozenset({"wet", "shifted", "detector_step", "tilted", "resolution"})
+"""The reasons for a refusal that show a changed condition, though nobody marked the scan."""
+_WET_SHARE = 0.3
 
 
 class Circumstance(NamedTuple):
@@ -41,6 +38,8 @@ class Circumstance(NamedTuple):
 @dataclass(frozen=True)
 class SortedScans:
     usual: Circumstance
+    of: dict[str, Circumstance]
+    """By measurement id."""
     originals: list[Measured]
     """One a sample."""
     later: list[Measured]
@@ -50,10 +49,26 @@ class SortedScans:
     """Of samples that were scanned only under a circumstance too rare to learn."""
 
 
-def circumstance(scan: Measured, reason: str | None = None) -> Circumstance:
-    """A user's mark counts before a model's reason."""
-    condition = fold(scan.condition) if scan.condition else CONDITION_OF_REASON.get(reason or "")
+def circumstance(scan: Measured, seen: str | None = None) -> Circumstance:
+    """A user's mark counts before the condition that a model has seen."""
+    condition = fold(scan.condition) if scan.condition else seen
     return Circumstance(scan.instrument, scan.recipe_id, condition)
+
+
+def conditions_seen(scans: Sequence[Measured], reasons: Mapping[str, str]) -> dict[str, str]:
+    """By measurement id. One change gets several reasons from sample to sample, so the scans that
+    one instrument's day brought are given one condition, if their refusals show any."""
+    days = defaultdict(list)
+    for scan in scans:
+        if scan.id in reasons and not scan.condition:
+            days[scan.instrument, scan.created_at[:10]].append(scan.id)
+    seen: dict[str, str] = {}
+    for ids in days.values():
+        changed = [id_ for id_ in ids if reasons[id_] in CHANGES]
+        is_wet = sum(reasons[id_] == "wet" for id_ in changed) >= _WET_SHARE * len(changed)
+        alike = ids if len(changed) >= MIN_RESCANS else changed
+        seen |= dict.fromkeys(alike, "wet" if is_wet else "after an instrument change")
+    return seen
 
 
 def sort_scans(scans: Sequence[Measured], reasons: Mapping[str, str]) -> SortedScans:
@@ -62,7 +77,8 @@ def sort_scans(scans: Sequence[Measured], reasons: Mapping[str, str]) -> SortedS
     A sample's original is its first scan under the commonest circumstance that it has, so a bag
     that was scanned wet and then dried has the dry scan as its original.
     """
-    own = {scan.id: circumstance(scan, reasons.get(scan.id)) for scan in scans}
+    seen = conditions_seen(scans, reasons)
+    own = {scan.id: circumstance(scan, seen.get(scan.id)) for scan in scans}
     counts = Counter(each for each, _ in dict.fromkeys((own[s.id], s.sample_key) for s in scans))
     ranked = sorted(counts, key=lambda each: (each.condition is not None, -counts[each]))
     rank = {each: number for number, each in enumerate(ranked)}
@@ -71,7 +87,7 @@ def sort_scans(scans: Sequence[Measured], reasons: Mapping[str, str]) -> SortedS
     # A refusal of a sample's only scan may come from its rock, so only what is on record counts.
     told = Counter(map(circumstance, firsts))
     usual = max(told, key=told.__getitem__, default=Circumstance(None, None, None))
-    found = SortedScans(usual, [], [], defaultdict(list), [])
+    found = SortedScans(usual, own, [], [], defaultdict(list), [])
     for first, group in zip(firsts, by_sample, strict=True):
         its = circumstance(first)
         if told[its] < MIN_SAMPLES_OF_A_SOURCE and its.contradicts(usual):

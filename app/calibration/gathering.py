@@ -1,8 +1,8 @@
 """A campaign's spectra as a training table, with its rescans and all that was left out."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,18 +10,14 @@ import numpy as np
 from app import limits
 from app.calibration import spectra
 from app.calibration.circumstances import (
-    CONDITION_OF_REASON,
-    Circumstance,
     SortedScans,
-    circumstance,
     sample_ids,
     sort_scans,
 )
+from app.calibration.eligible import Account, counted, good_spectra
 from app.domain.campaign import Campaign
-from app.domain.decision import ROCK_TO_SORT
 from app.domain.measurement import Float32s
 from app.domain.recipe import recipe_id
-from app.domain.result import TWO_ROCKS
 from app.domain.spelling import fold
 from app.errors import ConflictError
 from app.store import calibration_rows
@@ -29,28 +25,9 @@ from app.store.calibration_rows import Measured
 from app.store.database import Connection
 from drivers.scan import Floats
 from models.bands import usable_bands
-from models.card import LeftOut
 from models.conditions.rescans import MAX_CONDITIONS, MIN_RESCANS, Rescans
 
 _ROWS_OF_A_JUDGE = 500
-
-
-@dataclass
-class Account:
-    """What a calibration tells its reader about the scans that it was given."""
-
-    left_out: list[LeftOut] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    def leave_out(self, scans: Sequence[Measured], why: str) -> None:
-        if scans:
-            self.left_out.append(LeftOut(f"Left out {counted(scans)} {why}.", sample_ids(scans)))
-
-    def keep(
-        self, scans: Sequence[Measured], is_fit: Callable[[Measured], object], why_not: str
-    ) -> list[Measured]:
-        self.leave_out([scan for scan in scans if not is_fit(scan)], why_not)
-        return list(filter(is_fit, scans))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,45 +50,22 @@ class TrainingTable:
         }
 
 
-def counted(scans: Collection[object]) -> str:
-    return f"{len(scans):,} scan{'s' * (len(scans) != 1)}"
-
-
-def fit_to_teach(campaign: Campaign, scans: Sequence[Measured], account: Account) -> list[Measured]:
-    """Standards and blanks stay out, so that they remain an independent check."""
-    scans = account.keep(
-        scans, lambda s: s.purpose in ROCK_TO_SORT, "of standards and blanks, which stay a check"
-    )
-    if not campaign.simulated:
-        scans = account.keep(scans, lambda s: not s.simulated, "of simulated samples")
-    scans = account.keep(scans, lambda s: not s.fault, "with a fault or a stale reference")
-    most = limits.CALIBRATION_ROWS
-    account.leave_out(scans[:-most], f"from before the newest {most:,}")
-    return scans[-most:]
-
-
-def sorted_scans(
-    connection: Connection, campaign: Campaign, keys: Iterable[str], account: Account
-) -> tuple[SortedScans, dict[str, str]]:
-    """The good spectra of these samples, and why models have refused some."""
-    scans = fit_to_teach(campaign, calibration_rows.of_samples(connection, keys, "spectrum"), account)
-    ids = [scan.id for scan in scans]
-    mixed = calibration_rows.refusals(connection, ids, [TWO_ROCKS])
-    scans = account.keep(scans, lambda s: s.id not in mixed, "whose repeats show two rocks")
-    reasons = calibration_rows.refusals(connection, ids, CONDITION_OF_REASON)
-    return sort_scans(scans, reasons), reasons
-
-
 def gather(connection: Connection, campaign: Campaign, assayed: Collection[str]) -> TrainingTable:
     """`assayed` are sample keys. Other samples are in the table only if they have rescans."""
     account = Account()
     again = calibration_rows.scanned_again(connection, campaign.id, limits.CALIBRATION_ROWS)
-    found, reasons = sorted_scans(connection, campaign, {*assayed, *again}, account)
+    scans, reasons = good_spectra(connection, campaign, {*assayed, *again}, account)
+    found = sort_scans(scans, reasons)
+    grid, row_of = _whole_rows(connection, found.originals + found.later, account)
+    unfit = {scan.id for scan in found.originals + found.later} - row_of.keys()
+    scans = [scan for scan in scans if scan.id not in unfit]
+    changes = _changes(grid, row_of, sort_scans(scans, reasons))
+    found = sort_scans(scans, reasons | changes)
+    strays = found.strays + [scan for scan in found.originals if scan.id not in row_of]
     account.leave_out(
-        [scan for scan in found.strays if scan.sample_key in assayed],
+        [scan for scan in strays if scan.sample_key in assayed],
         "of samples that have only an instrument, settings or condition that too few others share",
     )
-    grid, row_of = _whole_rows(connection, found.originals + found.later, account)
     originals = [scan for scan in found.originals if scan.id in row_of]
     if not any(scan.sample_key in assayed for scan in originals):
         raise ConflictError(
@@ -119,22 +73,15 @@ def gather(connection: Connection, campaign: Campaign, assayed: Collection[str])
             + " ".join(each.why for each in account.left_out),
             "no_assays",
         )
-    repeats = []
-    later = [scan for scan in found.later if scan.id in row_of]
-    changes = _changes(grid, row_of, originals, later) if later else {}
-    for scan in later:
-        if (reason := changes.get(scan.id)) in CONDITION_OF_REASON:
-            found.rescans[circumstance(scan._replace(condition=None), reason)].append(scan)
-        elif not reason and scan.sample_key in assayed:
-            repeats.append(scan)
-    account.leave_out(
-        [scan for scan in later if changes.get(scan.id) == "unfamiliar"],
+    repeats = account.keep(
+        [scan for scan in found.later if scan.sample_key in assayed],
+        lambda scan: scan.id in row_of and scan.id not in changes,
         "unlike the first of the same sample. Mark a rescan's condition, or correct a wrong id",
     )
     rescans = _rescans(connection, found, originals, account)
     paired = {id_ for each in rescans for id_ in each.ids}
     originals = [s for s in originals if s.sample_key in assayed or s.sample_id in paired]
-    account.notes += _notes(campaign, found.usual, originals, repeats, reasons)
+    account.notes += _notes(campaign, found, originals, repeats)
     scans = sorted(originals + repeats)
     return TrainingTable(scans, grid, np.array([row_of[s.id] for s in scans]), rescans, account)
 
@@ -144,17 +91,15 @@ def _whole_rows(
 ) -> tuple[Floats, dict[str, Float32s]]:
     """Their common grid, and by measurement id those that have every band that is of use."""
     ids, grid, rows = spectra.rows_of(connection, [scan.id for scan in scans])
-    whole = np.isfinite(rows).all(axis=1)
-    if not whole.all():
-        whole = np.isfinite(rows[:, usable_bands(rows.astype(np.float64), grid)]).all(axis=1)
-    row_of = {id_: row for id_, row, is_whole in zip(ids, rows, whole, strict=True) if is_whole}
+    gaps = ~np.isfinite(rows)
+    if gaps.any():
+        gaps &= usable_bands(rows.astype(np.float64), grid)
+    row_of = {id_: row for id_, row, own in zip(ids, rows, gaps, strict=True) if not own.any()}
     account.keep(scans, lambda s: s.id in row_of, "without wavelengths, or lacking some bands")
     return grid, row_of
 
 
-def _changes(
-    grid: Floats, row_of: dict[str, Float32s], originals: list[Measured], later: list[Measured]
-) -> dict[str, str]:
+def _changes(grid: Floats, row_of: dict[str, Float32s], found: SortedScans) -> dict[str, str]:
     """Why a model of the originals alone would refuse later scans, by measurement id.
 
     People scan bags again without marking them, and often before there is any model to object.
@@ -162,6 +107,10 @@ def _changes(
     """
     from models.training import train
 
+    originals = [scan for scan in found.originals if scan.id in row_of]
+    later = [scan for scan in found.later if scan.id in row_of]
+    if not later:
+        return {}
     first = {scan.sample_key: scan for scan in originals}
     again = {scan.sample_key for scan in later}
     known = sorted(originals, key=lambda scan: scan.sample_key not in again)[:_ROWS_OF_A_JUDGE]
@@ -179,7 +128,7 @@ def _changes(
         for scans in (later, [first.get(scan.sample_key, scan) for scan in later])
     )
     return {
-        later[row].id: reason if reason in CONDITION_OF_REASON else "unfamiliar"
+        later[row].id: reason
         for row, reason in after.items()
         if reason not in (before.get(row), "beyond_range")
     }
@@ -211,17 +160,13 @@ def _rescans(
 
 
 def _notes(
-    campaign: Campaign,
-    usual: Circumstance,
-    originals: list[Measured],
-    repeats: list[Measured],
-    reasons: dict[str, str],
+    campaign: Campaign, found: SortedScans, originals: list[Measured], repeats: list[Measured]
 ) -> list[str]:
-    conditions = Counter(circumstance(scan, reasons.get(scan.id)).condition for scan in originals)
+    conditions = Counter(found.of[scan.id].condition for scan in originals)
     notes = [
-        f"Samples scanned only under the condition {name!r} were learnt as they are: {count}."
+        f"Learnt as they are: {count} samples that were scanned only {name}, by mark or by look."
         for name, count in conditions.items()
-        if name and name != usual.condition
+        if name and name != found.usual.condition
     ]
     if repeats:
         notes.append(

@@ -30,11 +30,12 @@ def agreement(
         samples = np.flatnonzero(counts == count)
         scans = np.concatenate([own for own in repeats if own is not None and len(own) == count])
         found = model.predict(scans, wavelengths_nm)
-        value, low, high = (x.reshape(-1, count) for x in (found.value, found.low, found.high))
+        value = found.value.astype(np.float64).reshape(-1, count)
+        widths = (found.high - found.low).astype(np.float64).reshape(-1, count)
         spread[samples] = value.std(axis=1, ddof=1) / np.sqrt(count)
         # The grades of a sample that is mostly unfamiliar show nothing.
         trusted = found.in_domain.reshape(-1, count).mean(axis=1) >= 0.5
-        two_rocks += samples[trusted & in_two_sets(value, high - low)].tolist()
+        two_rocks += samples[trusted & in_two_sets(value, widths)].tolist()
     return Agreement(spread, two_rocks)
 
 
@@ -48,4 +49,5 @@ def in_two_sets(grades: Floats, widths: Floats) -> Mask:
     lower = np.arange(count) <= gaps.argmax(axis=1)[:, None]
     squares = sum(ordered.var(axis=1, where=own) * own.sum(axis=1) for own in (lower, ~lower))
     scatter = np.sqrt(squares / max(count - 2, 1))
-    return gaps.max(axis=1) > np.maximum(np.median(widths, axis=1), _SCATTERS_APART * scatter)
+    least = np.maximum(np.median(widths, axis=1), _SCATTERS_APART * scatter)
+    return np.asarray(gaps.max(axis=1) > least)

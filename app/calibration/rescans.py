@@ -6,8 +6,8 @@ from pydantic import Field
 
 from app import limits
 from app.calibration import spectra
-from app.calibration.circumstances import sample_ids
-from app.calibration.gathering import Account, sorted_scans
+from app.calibration.circumstances import sample_ids, sort_scans
+from app.calibration.eligible import Account, good_spectra
 from app.change import changing
 from app.domain.events import Actor, MeasurementCorrected
 from app.domain.spelling import fold
@@ -61,7 +61,7 @@ def plan(site: Site, campaign_name: str) -> Plan:
     with site.read() as connection:
         assayed = calibration_rows.first_assayed(connection, campaign.id, _CANDIDATES)
         again = calibration_rows.scanned_again(connection, campaign.id, _NEWEST_RESCANNED)
-        found, _ = sorted_scans(connection, campaign, {*assayed, *again}, Account())
+        found = sort_scans(*good_spectra(connection, campaign, {*assayed, *again}, Account()))
         known = {scan.id: scan for scan in found.originals if scan.sample_key in assayed}
         ids, _, rows = spectra.rows_of(connection, list(known))
     done = [(own.words(found.usual), sample_ids(scans)) for own, scans in found.rescans.items()]

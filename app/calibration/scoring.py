@@ -90,7 +90,9 @@ def _score(site: Site, request: Rows) -> Scores:
             request.values, grid, instrument=request.instrument, recipe=recipe, spread=spread
         )
     except SpectrumError as error:
-        return _refused(model_id, ScanFault("out_of_domain", UNUSABLE, _sentence(str(error))), count)
+        return _refused(
+            model_id, ScanFault("out_of_domain", UNUSABLE, _sentence(str(error))), count
+        )
     scores = _answers(model_id, model, found)
     for row, reason in found.reasons.items():
         _withhold(scores, row, "out_of_domain", reason)

@@ -55,7 +55,8 @@ def start(site: Site, request: Screen, actor: Actor) -> Job:
         campaign = change.campaign(request.campaign)
         if not assays.analytes_of(change.connection, campaign.id):
             raise ConflictError(
-                f"No sample in {campaign.name!r} has an assay. Import the laboratory's sheet first.",
+                f"No sample in {campaign.name!r} has an assay. "
+                "Import the laboratory's sheet first.",
                 "no_assays",
             )
         return change.answer(start_once(change, campaign, request))

@@ -1,7 +1,7 @@
 """A campaign's good spectra on one grid, for choosing samples, calibrating and exporting."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -49,7 +49,7 @@ def rows_of(connection: Connection, ids: Iterable[str]) -> tuple[list[str], Floa
         stored = signals.get(connection, run)
         for id_ in run:
             if (own := stored[id_]).fault is None and own.wavelengths_nm is not None:
-                found[id_] = Signal(own.wavelengths_nm, own.values)  # Its repeats would fill memory.
+                found[id_] = Signal(own.wavelengths_nm, own.values)  # Repeats would fill memory.
     if not found:
         return [], np.empty(0), np.empty((0, 0), np.float32)
     grid = common_grid(signal.wavelengths_nm for signal in found.values())

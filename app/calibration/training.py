@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import Field
 
 from app.calibration import registry
-from app.calibration.gathering import Account, TrainingTable, fit_to_teach, gather
+from app.calibration.eligible import Account, fit_to_teach
+from app.calibration.gathering import TrainingTable, gather
 from app.change import Change, changing
 from app.domain.assay import PER_PCT, Assay
 from app.domain.campaign import DEFAULT_CAMPAIGN, Campaign, CampaignName
@@ -158,7 +159,8 @@ def _target(connection: Connection, campaign: Campaign, asked: str) -> str:
         f"No sample in {campaign.name!r} has both a good scan and an assay of {target} to "
         "calibrate on. Import the laboratory's sheet first. Standards and blanks don't count, and "
         "simulated samples count only in a simulated campaign."
-        + f" There are assays of {others}." * bool(others),
+        + f" There are assays of {others}."
+        * bool(others),
         "no_assays",
     )
 

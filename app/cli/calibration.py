@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app import limits
-from app.cli.common import CampaignOption, JsonOption, given, print_json, print_result, the_site, wait_for_job
+from app.cli.common import (
+    CampaignOption,
+    JsonOption,
+    given,
+    print_json,
+    print_result,
+    the_site,
+    wait_for_job,
+)
 from app.domain.events import CLI
 
 if TYPE_CHECKING:
@@ -108,10 +116,7 @@ def activate(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show which decisions it would change.")
     ] = False,
-    rescore: TargetOption = Annotated[
-    str, typer.Option("--target", "--analyte", help="An analyte's symbol, or sonar.")
-]
-RescoreOption = False,
+    rescore: RescoreOption = False,
 ) -> None:
     """Make a model the campaign's own. Re-score to apply it to what is stored."""
     from app.calibration import activation, comparing
@@ -129,10 +134,7 @@ RescoreOption = False,
 def rollback(
     campaign: CampaignOption = "default",
     target: TargetOption = "Cu",
-    rescore: TargetOption = Annotated[
-    str, typer.Option("--target", "--analyte", help="An analyte's symbol, or sonar.")
-]
-RescoreOption = False,
+    rescore: RescoreOption = False,
 ) -> None:
     """Go back to the model that was active before this one. A second rollback is refused."""
     from app.calibration import activation
@@ -146,8 +148,8 @@ RescoreOption = False,
 
 
 def _briefly(model: "StoredModel") -> dict[str, object]:
-    figures = model.card["figures"]
-    score = f"{figures['accuracy']:.0%} right" if model.card["labels"] else f"R2 {figures['r2']:.2f}"
+    figures, labels = model.card["figures"], model.card["labels"]
+    score = f"{figures['accuracy']:.0%} right" if labels else f"R2 {figures['r2']:.2f}"
     return {"id": model.id, "name": model.name, "target": model.target, "validation": score}
 
 

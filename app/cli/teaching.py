@@ -34,7 +34,11 @@ def rescans(
             rescans.mark(site, campaign, checked(rescans.Marking, asked), CLI)
         plan = rescans.plan(site, campaign)
     rows = [
-        (bag.sample_id, bag.hole, "; ".join(s.name for s in plan.done if bag.sample_id in s.sample_ids))
+        (
+            bag.sample_id,
+            bag.hole,
+            "; ".join(s.name for s in plan.done if bag.sample_id in s.sample_ids),
+        )
         for bag in plan.to_rescan
     ]
     print_table([("sample_id", "hole", "rescanned"), *rows], out)

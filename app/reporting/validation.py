@@ -56,7 +56,9 @@ def validated(
         calls = CallsAtCutoff(
             cutoff, decided_share=found.decided_share, wrong=found.wrong, **vars(found)
         )
-    return Validated(stored, model, calls, _scans(site, campaign, stored, model) if campaign else {})
+    return Validated(
+        stored, model, calls, _scans(site, campaign, stored, model) if campaign else {}
+    )
 
 
 def _scans(site: Site, campaign: Campaign, stored: StoredModel, model: Model) -> dict[str, str]:

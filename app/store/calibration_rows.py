@@ -25,6 +25,7 @@ class Measured(NamedTuple):
     hole: str | None
     confirmed_label: str | None
     simulated: bool
+    created_at: str
     instrument: str | None
     condition: str | None
     recipe_id: str | None
@@ -34,7 +35,7 @@ class Measured(NamedTuple):
 
 _MEASURED = select(
     *(m.id, m.sample_key, s.name, s.purpose, s.qc_of, s.hole, s.confirmed_label, m.simulated),
-    *(m.instrument, m.condition, signals.c.recipe_id, signals.c.status),
+    *(m.created_at, m.instrument, m.condition, signals.c.recipe_id, signals.c.status),
 ).select_from(
     measurements.join(samples).join(
         signals, and_(signals.c.measurement_id == m.id, signals.c.revision == m.revision)
@@ -45,7 +46,7 @@ _MEASURED = select(
 def of_samples(connection: Connection, keys: Iterable[str], kind: Kind) -> list[Measured]:
     """Those that are not voided, oldest first."""
     query = _MEASURED.where(among(m.sample_key, keys), m.kind == kind, _KEPT)
-    return sorted(Measured(*row) for row in connection.execute(query))
+    return sorted(map(Measured._make, connection.execute(query)))
 
 
 def refusals(connection: Connection, ids: Sequence[str], reasons: Iterable[str]) -> dict[str, str]:

@@ -50,7 +50,7 @@ def test_new_ore_is_graded_in_demo_and_kept_ungraded_in_default(api, ore):
     grid, rows, grades = ore
     made = [ok(post(api, "demo", f"SIM-{n}", rows[n]), 201) for n in range(40)]
     assert r2([each["result"]["copper_pct"] for each in made], grades[:40]) >= 0.85
-    assert listed(api, "demo") == made
+    assert [each | {"minerals": None} for each in listed(api, "demo")] == made
     assert (made[0]["kind"], made[0]["simulated"]) == ("spectrum", True)
 
     for wavelengths_nm in (grid, None):

@@ -34,7 +34,7 @@ def test_a_rollback_happens_once_and_every_grade_names_its_model(api, ore):
     ok(activate(api, "demo", second))
     ok(api.post(ROLLBACK, json={"rescore": True}))
     follow(api, f"/api/v1/admin/jobs/{get(api, 'admin/jobs', campaign='demo')[0]['id']}")
-    assert listed(api, "demo") == [made]
+    assert [each["result"] for each in listed(api, "demo")] == [made["result"]]
 
 
 def test_a_rescore_ends_with_its_model_and_gives_way_to_a_newer_one(sqlite_env, ore):

@@ -43,7 +43,7 @@ def test_each_refusal_has_its_reason_and_a_rescore_gives_the_same(sqlite_site):
     model = registry.upload(site, model_of_one_instrument(), "Pit", CLI).id
     activation.activate(site, "default", activation.Activation(model=model), CLI)
     poor, rich = rows[np.argsort(grades)[[15, 50]]]
-    wet = simulate(60, 11, Conditions(wetness=0.8))[1][np.argsort(grades)[15]]
+    wet = simulate(60, 11, Conditions(wetness=0.4))[1][np.argsort(grades)[15]]
 
     def mixed(shares):
         repeats = (poor + np.array(shares)[:, None] * (rich - poor)).astype(np.float32)
@@ -72,7 +72,7 @@ def test_each_refusal_has_its_reason_and_a_rescore_gives_the_same(sqlite_site):
 
     graded = {name for name, result in found.items() if result.copper_pct is not None}
     assert graded == {"nameless", "known", "even", "patchy"}
-    assert all(found[name].reason == name for name in told.keys() - graded)
+    assert [found[name].reason for name in told if name not in graded] == list(told)[4:]
     assert all(found[name].message == REMEDIES[name] for name in ("wet", "other_instrument"))
     assert found["two_rocks"].status == "bad_scan" and "two rocks" in found["two_rocks"].message
     even, patchy = (found[name].high_pct - found[name].low_pct for name in ("even", "patchy"))

@@ -4,6 +4,9 @@ import io
 from playwright.sync_api import expect
 
 from drivers.simulator.scene import grade_of
+from models import modelfile
+from models.shipped import shipped
+from tests.app.api.user import listed
 from tests.app.service import follow
 from tests.app.web.browsing import download, go_to, press, scan, stat, take_reference, upload
 
@@ -41,8 +44,8 @@ def test_a_whole_campaign_from_the_browser(page, server):
     go_to(page, "Lab list")
     page.get_by_label("Number of samples").fill("55")
     press(page, "Choose samples")
-    listed = download(page, page.get_by_role("link", name="Download CSV")).decode()
-    sent = [row["sample_id"] for row in csv.DictReader(io.StringIO(listed))]
+    sheet = download(page, page.get_by_role("link", name="Download CSV")).decode()
+    sent = [row["sample_id"] for row in csv.DictReader(io.StringIO(sheet))]
     assert len(set(sent) & set(IDS)) == 55
 
     go_to(page, "Assays")
@@ -54,10 +57,16 @@ def test_a_whole_campaign_from_the_browser(page, server):
     page.wait_for_load_state()
 
     press(page, "Calibrate")
+    expect(page.locator("#all-models")).to_contain_text(NAME)
     page.get_by_role("link", name="Read the validation report").click()
     page.wait_for_load_state()
     expect(page.get_by_text("This model beats predicting the mean.")).to_be_visible()
     expect(page.get_by_role("img", name="Predicted against laboratory")).to_be_visible()
+    expect(page.locator("#calls")).to_contain_text("At a cut-off of 1% Cu")
+    page.get_by_label("Cut-off").fill("0,8")
+    press(page, "Try this cut-off")
+    expect(page.locator("#calls")).to_contain_text("At a cut-off of 0.8% Cu")
+    page.wait_for_load_state()
     press(page, "See what would change")
     expect(stat(page, "Would get another answer")).to_have_text(str(70 - len(sent)))
     with page.expect_navigation():
@@ -77,6 +86,11 @@ def test_a_whole_campaign_from_the_browser(page, server):
     rich = sorted(sent, key=grade_of)[-8]
     expect(scan(page, rich).locator(".word")).to_have_text("ORE")
 
+    go_to(page, "Rescans")
+    page.get_by_label(rich).check()
+    press(page, "Mark as rescans")
+    expect(page.locator("#done")).to_contain_text("1 sample rescanned wet")
+
     go_to(page, "Report")
     report = page.get_by_role("article")
     for words in (NAME, "screening results", "SIMULATED", "HR-1024", "Cut-off 1% Cu", "QA/QC"):
@@ -85,3 +99,32 @@ def test_a_whole_campaign_from_the_browser(page, server):
     assert page.pdf().startswith(b"%PDF")
     saved = download(page, page.get_by_role("link", name="Download as one file"))
     assert b"screening results" in saved
+
+
+def test_sonar_rows_are_pasted_whole_and_confirmed(page, server, tabs):
+    go_to(page, "Sonar")
+    energies = modelfile.load(shipped("sonar")).examples[0].round(4).tolist()
+    said = server.post("/api/v1/predict/sonar", json={"returns": [energies]}).json()
+    cells, verdict = [f"{energy:.4f}" for energy in energies], page.locator("#verdict")
+
+    def classify(text):
+        page.get_by_label("Energies").fill(text)
+        expect(verdict).to_contain_text("Rock or metal?")
+        press(page, "Classify")
+
+    page.get_by_label("Sample id").fill("typed")
+    for text in (";".join(cells).replace(".", ","), ",".join(["S7", *cells, "M"]), " ".join(cells)):
+        classify(text)
+        expect(verdict.locator(".word")).to_have_text(said["label"][0].upper())
+    percent = min(round(100 * said["probability"][0]), 99)
+    expect(verdict).to_contain_text(f"{percent}% probability of {said['label'][0]}")
+    page.get_by_label("Confirmed label").fill("R")
+    press(page, "Confirm")
+    expect(page.locator("#confirm")).to_contain_text("is confirmed as rock")
+    stored = [(each["sample_id"][:5], each["confirmed_label"]) for each in listed(server, "demo")]
+    assert stored == [("typed", None), ("S7", "metal"), ("sonar", "rock")]
+
+    tabs.allow(422)
+    for wrong, cause in ((cells[1:], "this has 59"), (["-0.1", *cells[1:]], "negative")):
+        classify(",".join(wrong))
+        expect(page.locator("#return").get_by_role("status")).to_contain_text(cause)
