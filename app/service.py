@@ -26,6 +26,7 @@ from app.api import (
     problems,
     register,
     signals,
+    teaching,
 )
 from app.api.access import Access
 from app.api.batching import Batcher
@@ -98,6 +99,7 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
         campaigns,
         admin_campaigns,
         admin_models,
+        teaching,
         admin_people,
         metrics,
     ):

@@ -18,7 +18,7 @@ class Site:
         self.database = Database(settings.database())
         self.read, self.write = self.database.read, self.database.write
         # An id is a content hash, so a cached model can't go stale.
-        self.model = lru_cache(maxsize=8)(self._load)
+        self.model = lru_cache(maxsize=64)(self._load)
 
     def campaign(self, name: str) -> Campaign:
         """Never cached, so that all processes agree at once on the active model."""

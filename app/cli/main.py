@@ -17,6 +17,7 @@ from app.cli import (
     people,
     scanning,
     service,
+    teaching,
 )
 from app.cli.wildcards import expanding_paths
 from app.errors import REFUSALS
@@ -34,6 +35,7 @@ for group in (
     scanning,
     files,
     calibration,
+    teaching,
     offline,
     minerals,
     mineral_library,

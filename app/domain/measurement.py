@@ -62,6 +62,8 @@ class Measurement:
     """False if the campaign's active model did not give the result on show."""
     lab_copper_pct: float | None
     lab_qualifier: str | None
+    confirmed_label: str | None
+    """What a sonar return turned out to be."""
     simulated: bool
     source: Source
     created_at: str

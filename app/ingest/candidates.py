@@ -108,6 +108,7 @@ def _from_rows(sample: Sample, raw: list[RawScan], rows: TableRows) -> NewMeasur
         originals=[each.original for each in raw],
         instrument_name=first.instrument,
         scale=rows.scale,
+        confirmed_label=rows.label,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from app.calibration import grading
+from app.calibration import grading, labels
 from app.calibration.grading import Outcomes
 from app.change import Change
 from app.domain.campaign import Campaign, Scale
@@ -47,6 +47,7 @@ class NewMeasurement:
     instrument_name: str | None = None
     max_reference_age_s: float | None = None
     condition: str | None = None
+    confirmed_label: str | None = None
     author: str | None = None
     """By default, whoever makes the change."""
     import_id: str | None = None
@@ -95,6 +96,7 @@ def store(
     _keep_originals(connection, new)
     unhurried = (each for each in new if each.kind == "spectrum" and each.source != "api")
     minerals.keep(connection, campaign, {(each.id, 1): each.signal for each in unhurried})
+    labels.put_told(change, campaign, placed, [each.confirmed_label for each in new])
 
 
 def is_simulated(site: Site, campaign: Campaign, kind: Kind, sample_id: str) -> bool:

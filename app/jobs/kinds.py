@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from app.calibration import rescoring, training
+from app.calibration import rescoring, screening, training
 from app.domain.job import JobRequest
 from app.geology import renaming
 from app.ingest import reprocessing
@@ -12,6 +12,7 @@ from app.jobs.queue import Task
 _RUNNERS: dict[type[JobRequest], Callable[[Task[Any]], None]] = {
     rescoring.RescoreJob: rescoring.run,
     training.Calibrate: training.run,
+    screening.Screen: screening.run,
     reprocessing.ReprocessJob: reprocessing.run,
     renaming.MineralsJob: renaming.run,
 }

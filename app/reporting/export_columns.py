@@ -8,6 +8,7 @@ from typing import NamedTuple
 from app.domain.campaign import Campaign
 from app.domain.measurement import Measurement
 from app.geology import minerals
+from app.reporting.analyte_columns import AnalyteColumns
 from app.runs import in_runs
 from app.store.database import Connection
 
@@ -35,6 +36,8 @@ def results_table(
     """The headings, and a row for each measurement."""
     parts = [Columns(_FIELDS, lambda run: map(_fields, run))]
     parts.append(Columns(minerals.HEADINGS, partial(minerals.cells_of, connection, campaign)))
+    targets = AnalyteColumns(connection, campaign)
+    parts.append(Columns(targets.headings, targets.cells))
     rows = (
         list(chain(*cells))
         for run in in_runs(measurements, 2000)

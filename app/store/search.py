@@ -34,7 +34,7 @@ _FIELDS = {
     **{name: m[name] for name in ("id", "sample_key", "kind", "purpose", "revision", "source")},
     **{name: m[name] for name in ("simulated", "created_at", "taken_at", "void_reason")},
     **{name: m[name] for name in ("author", "instrument")},
-    **{name: s[name] for name in ("hole", "from_m", "to_m")},
+    **{name: s[name] for name in ("hole", "from_m", "to_m", "confirmed_label")},
     **{n: case((_has_own_position, m[n]), else_=s[n]) for n in ("latitude", "longitude")},
     "sample_id": s.name,
     "qc_of": case((m.purpose != s.purpose, s.name), else_=s.qc_of),

@@ -253,6 +253,7 @@ results = Table(
     Column("label", Text),
     Column("reason", Text),
     Column("message", Text),
+    Column("probability", Double),
     Column("target", Key, nullable=False),
     Column("shown", Boolean, nullable=False),
     Column("created_at", Key, nullable=False),

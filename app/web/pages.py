@@ -10,11 +10,10 @@ from fastapi.staticfiles import StaticFiles
 from app.api.gate import is_page
 from app.api.problems import problem
 from app.api.routing import TheSite
-from app.calibration import quality, registry
-from app.errors import ConflictError
+from app.calibration import quality
 from app.reporting import browsing
 from app.reporting.report import compile_report
-from app.web import geology, people, report, signin, uploads
+from app.web import geology, model_pages, people, report, signin, uploads
 from app.web.rendering import STATIC, page
 from app.web.shell import PageRoute, TheShell
 
@@ -24,7 +23,6 @@ _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/sv
 _NEED_ONLY_THE_CAMPAIGN = {
     "/": "scan.html",
     "/register": "register.html",
-    "/sonar": "sonar.html",
     "/measurements": "measurements.html",
     "/import": "import.html",
     "/lab-list": "lab_list.html",
@@ -45,6 +43,7 @@ def add_pages(app: FastAPI) -> None:
         signin.router,
         people.router,
         geology.router,
+        model_pages.router,
         report.router,
         uploads.router,
         router,
@@ -92,18 +91,3 @@ def quality_control(shell: TheShell, site: TheSite) -> Response:
 @router.get("/report")
 def printable_report(shell: TheShell, site: TheSite) -> Response:
     return shell.page("report.html", report=compile_report(site, shell.campaign))
-
-
-@router.get("/admin/models")
-def models(shell: TheShell, site: TheSite) -> Response:
-    return shell.page("models.html", models=registry.every(site))
-
-
-@router.get("/admin/models/{id}")
-def model(shell: TheShell, site: TheSite, id: str) -> Response:
-    stored, obstacle = registry.get(site, id), None
-    try:
-        registry.target_in(shell.campaign, stored)
-    except ConflictError as error:
-        obstacle = str(error)
-    return shell.page("model.html", stored=stored, model=site.model(id), obstacle=obstacle)

@@ -21,26 +21,26 @@ class SonarRow:
     sample_id: str | None
     energies: tuple[float, ...]
     label: str | None
-    """`rock` or `metal`."""
+    """`rock`, `metal`, or one of the labels given."""
 
 
-def read_sonar_row(text: str) -> SonarRow:
-    """Sixty energies in any separator, with any id, label and headings around them."""
+def read_sonar_row(text: str, bands: int = SONAR_BANDS, labels: tuple[str, ...] = ()) -> SonarRow:
+    """Energies in any separator, with any id, label and headings around them."""
     check_count(len(text), _LONGEST, "characters")
     lines = [line for line in text.replace("\0", "").splitlines() if line.strip()]
-    if len(lines) > 1 and len(re.findall(r"[A-Za-z]_?\d", lines[0])) >= SONAR_BANDS:
+    if len(lines) > 1 and len(re.findall(r"[A-Za-z]_?\d", lines[0])) >= bands:
         lines = lines[1:]
     row = " ".join(lines).strip("[]() \ufeff")
     ways = ([c.strip("\"' ") for c in re.split(mark, row) if c.strip()] for mark in _SEPARATORS)
     tried = [(cells, _longest_run(cells)) for cells in ways]
-    fitting = (way for way in tried if len(way[1]) in (SONAR_BANDS, SONAR_BANDS + 1))
+    fitting = (way for way in tried if len(way[1]) in (bands, bands + 1))
     cells, run = next(fitting, max(tried, key=lambda way: len(way[1])))
     # An energy is at most 1, so a larger whole number before them is an id.
-    if len(run) == SONAR_BANDS + 1 and cells[run[0]].isdecimal() and cells[run[0]] != "0":
+    if len(run) == bands + 1 and cells[run[0]].isdecimal() and cells[run[0]] != "0":
         run = run[1:]
-    if len(run) != SONAR_BANDS:
+    if len(run) != bands:
         raise FileFormatError(
-            f"A sonar return is {SONAR_BANDS} energies in a row, and this has {len(run)}. "
+            f"A sonar return is {bands} energies in a row, and this has {len(run)}. "
             "Paste one whole row."
         )
     energies = tuple(to_number(cells[i], None, small=True) or 0.0 for i in run)
@@ -48,8 +48,9 @@ def read_sonar_row(text: str) -> SonarRow:
         if energy < 0 or math.isnan(energy):
             raise FileFormatError(f"Energy {band} is {energy:g}, and an energy can't be negative.")
     words = [cell for i, cell in enumerate(cells) if i not in run and cell.lower() not in _SPLITS]
-    label = next((_LABELS[word.lower()] for word in words if word.lower() in _LABELS), None)
-    sample_id = next((word for word in words if word.lower() not in _LABELS), None)
+    known = _LABELS | {label.lower(): label for label in labels}
+    label = next((known[word.lower()] for word in words if word.lower() in known), None)
+    sample_id = next((word for word in words if word.lower() not in known), None)
     return SonarRow(sample_id, energies, label)
 
 

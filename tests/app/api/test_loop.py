@@ -57,7 +57,7 @@ def test_a_site_is_calibrated_from_its_own_instrument_files(api):
     assert sorted(rest + sent) == ids
 
     job = run_job(api, "calibrate", campaign="pit")
-    assert job["state"] == "done" and "left out" in job["message"]
+    assert job["state"] == "done" and "Left out" in job["message"]
     model, card = job["model"], get(api, f"admin/models/{job['model']}")["card"]
     assert (card["simulated"], card["figures"]["samples"]) == (False, 40)
     assert get(api, "campaigns/pit")["copper_model"] is None

@@ -1,7 +1,5 @@
 from playwright.sync_api import expect
 
-from models import modelfile
-from models.shipped import shipped
 from tests.app.api.user import listed, table_bytes
 from tests.app.service import run_job
 from tests.app.web.browsing import download, go_to, press, stat, upload
@@ -43,24 +41,6 @@ def test_one_button_brings_every_page_alive_on_a_phone(page):
     page.wait_for_url("**/signin")
     page.goto("/quality")
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
-
-
-def test_a_sonar_return_is_read_however_it_is_pasted(page, server):
-    go_to(page, "Sonar")
-    cells = [f"{energy:.4f}" for energy in modelfile.load(shipped("sonar")).examples[0]]
-    returns = {"returns": [list(map(float, cells))]}
-    label = server.post("/api/v1/predict/sonar", json=returns).json()["label"][0]
-    texts = [mark.join(cells) for mark in (",", ", ", " ", "\n")]
-    texts += [mark.join(cells).replace(".", ",") for mark in (";", "\t")]
-    for text in texts:
-        page.get_by_label("Energies").fill(text)
-        expect(page.locator("#verdict")).to_contain_text("Rock or metal?")
-        press(page, "Classify")
-        expect(page.locator("#verdict .word")).to_have_text(label.upper())
-    for text, cause in ((cells[1:], "this has 59"), ([*cells, "R"], "Value 61, “R”")):
-        page.get_by_label("Energies").fill(",".join(text))
-        press(page, "Classify")
-        expect(page.get_by_role("status")).to_contain_text(cause)
 
 
 def test_a_folder_is_uploaded_in_batches_that_keep_repeats_together(page, server, tmp_path):

@@ -1,7 +1,7 @@
 // The columns from which tables of measurements are made.
 import { isSimulated } from "./api.js";
 import { el } from "./dom.js";
-import { answerTag, assay, chanceOfMetal, grade, interval, isOutdated, place, sentence, simulatedTag, when } from "./words.js";
+import { answerTag, assay, chanceOfLabel, grade, interval, isOutdated, place, sentence, simulatedTag, when } from "./words.js";
 
 export const sampleLink = (id, sampleId) => el("a", { href: `/measurements/${id}` }, sampleId);
 
@@ -29,7 +29,7 @@ export const GRADE = {
   number: true,
   cell({ result }) {
     if (result.status !== "ok") return "";
-    if (result.label) return el("small", `${chanceOfMetal(result)} probability of metal`);
+    if (result.label) return el("small", `${chanceOfLabel(result)} probability of ${result.label}`);
     return [el("b", grade(result.copper_pct)), " ", el("small", `(${interval(result)})`)];
   },
 };

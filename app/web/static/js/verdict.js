@@ -2,7 +2,7 @@
 import { pageAddress } from "./api.js";
 import { el } from "./dom.js";
 import { mineralLines } from "./minerals.js";
-import { assay, chanceOfMetal, grade, interval, isOutdated, sentence, simulatedTag, when, wordsFor } from "./words.js";
+import { assay, chanceOfLabel, grade, interval, isOutdated, sentence, simulatedTag, when, wordsFor } from "./words.js";
 
 export function panel(tone, sample, word, ...rest) {
   const named = typeof sample === "string" ? el("b", sample) : sample;
@@ -38,7 +38,7 @@ function answerPanel(measurement, cutoffPct) {
   }
   if (void_reason || result.status !== "ok") return panel(tone, sample, word, advice(void_reason ?? result.message));
   if (result.label) {
-    return panel(tone, sample, word, el("p.figure", el("b", chanceOfMetal(result)), " probability of metal"));
+    return panel(tone, sample, word, el("p.figure", el("b", chanceOfLabel(result)), ` probability of ${result.label}`));
   }
   const [figure, range] = [`${grade(result.copper_pct)}% Cu`, `90% interval ${interval(result)}`];
   const figures = el("p.figure", el("b", figure), " ", range);

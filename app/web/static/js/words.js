@@ -26,7 +26,7 @@ export const grade = (pct) => pct.toFixed(pct > 0 && pct < 0.1 ? 3 : 2);
 export const interval = (result) => `${grade(result.low_pct)} to ${grade(result.high_pct)}`;
 export const assay = (pct, qualifier) => (pct === null ? "" : `${qualifier ?? ""}${Number(pct.toPrecision(6))}%`);
 export const signed = (pct) => `${pct < 0 ? "−" : "+"}${Math.abs(pct).toFixed(1)}%`;
-export const chanceOfMetal = (result) => `${Math.min(Math.max(Math.round(100 * result.probability_metal), 1), 99)}%`;
+export const chanceOfLabel = (result) => `${Math.min(Math.round(100 * result.probability), 99)}%`;
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 export const sentence = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 

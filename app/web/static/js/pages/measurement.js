@@ -1,3 +1,4 @@
+import { targetFacts } from "../analytes.js";
 import { get, send } from "../api.js";
 import { GRADE, STORED } from "../columns.js";
 import { $, el, facts, put, table } from "../dom.js";
@@ -24,6 +25,7 @@ function details(found) {
   return facts([
     ["Purpose", sentence(found.purpose) + (found.qc_of ? `: ${found.qc_of}` : "")],
     ["Laboratory", found.kind === "spectrum" && (found.lab_copper_pct === null ? "No assay" : `${assay(found.lab_copper_pct, found.lab_qualifier)} Cu`)],
+    ...targetFacts(found),
     ["Hole and depth", place(found)],
     ["Position", found.latitude !== null && found.longitude !== null && `${found.latitude.toFixed(6)}, ${found.longitude.toFixed(6)}`],
     ["Notes", found.notes],
