@@ -188,5 +188,6 @@ def _fail(error: OSError) -> bytes:
 
 
 def _natural(name: str) -> list[str]:
-    """Sorts `a_9` before `a_10`."""
+    """Sorts `a_9` before `a_10`, and `a.sig` before `a - Copy.sig`."""
+    name = name.replace(".", "\0")
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]

@@ -125,7 +125,8 @@ class _Import:
             self._store(change, run, ready)
             self._account(change, finished=False)
         # Of files that were already stored too, since a kill may have come before their correction.
-        raw = [repeat.raw for each in run if not each.rows for repeat in each.repeats]
+        joined = [each for each, _ in ready if each.replaces]
+        raw = [repeat.raw for each in run + joined if not each.rows for repeat in each.repeats]
         self._recent.extend(raw)
         at_hand = {own.file_id: scan for own, scan in self._recent}
         drift.correct_around(self._site, reference_ids(raw), at_hand)

@@ -35,9 +35,10 @@ class KnownScans:
         digests = (one for each in run for repeat in each.repeats for one in repeat.digests)
         holders = imports.holders(connection, self.campaign.id, digests)
         namesakes = self._namesakes(connection, run)
-        kept: list[Candidate] = []
+        kept: dict[int, Candidate] = {}
         pending: dict[str, Candidate] = {}
-        for whole in run:
+        # Where a file and its copy come together, the one that is in a series is the original.
+        for place, whole in sorted(enumerate(run), key=lambda pair: -len(pair[1].repeats)):
             own = [digest for repeat in whole.repeats for digest in repeat.digests]
             held_by = {holders[digest] for digest in own if digest in holders}
             fresh = self._fresh(whole.repeats, holders)
@@ -46,7 +47,8 @@ class KnownScans:
             candidate = replace(whole, repeats=fresh, added=len(fresh))
             candidate.replaces = {id_ for id_ in held_by if id_ in self.replacing}
             held_by -= candidate.replaces
-            if earlier := next((pending[digest] for digest in own if digest in pending), None):
+            earlier = next((pending[digest] for digest in own if digest in pending), None)
+            if earlier and earlier.sample.sample_id == whole.sample.sample_id:
                 earlier.repeats += fresh
                 earlier.added += len(fresh)
                 earlier.replaces |= candidate.replaces
@@ -60,9 +62,9 @@ class KnownScans:
                 for each in fresh:
                     self.report.fail(each.raw.original.name, error)
                 continue
-            kept.append(candidate)
+            kept[place] = candidate
             pending |= {each.digests[0]: candidate for each in candidate.repeats}
-        return kept
+        return [kept[place] for place in sorted(kept)]
 
     def _fresh(self, repeats: list[Repeat], holders: dict[str, str]) -> list[Repeat]:
         fresh = []
@@ -94,6 +96,15 @@ class KnownScans:
         """Some repeats of the group are stored, so the others belong with them."""
         holder, *others = search.by_ids(connection, self.campaign, sorted(held_by))
         stored = _repeats_of(connection, holder.id, whole)
+        if (
+            stored
+            and not whole.rows
+            and not others
+            and _series(stored).isdisjoint(_series(whole.repeats))
+        ):
+            if len(stored) > len(whole.repeats) - len(late.repeats):
+                return late  # One of another sample's files has been copied into this series.
+            stored = []
         if others or not stored:
             raise ConflictError(
                 f"Other repeats of {whole.sample.sample_id} are stored in another grouping, as "
@@ -144,10 +155,14 @@ def _repeats_of(connection: Connection, measurement_id: str, like: Candidate) ->
     return [file_repeat(s.name, files[s.file_id], s.read(files[s.file_id], "file")) for s in stored]
 
 
+def _series(repeats: list[Repeat]) -> set[str]:
+    return {sample_name(each.raw.original.name) for each in repeats}
+
+
 def _is_one_sitting(stored: list[Repeat], late: list[Repeat]) -> bool:
     """One series of names with no counter used twice, on one instrument, with no long pause."""
     names = [base_name(each.raw.original.name) for each in stored + late]
-    if len(set(names)) < len(names) or len(set(map(sample_name, names))) > 1:
+    if len(set(names)) < len(names) or len(_series(stored + late)) > 1:
         return False
     return any(
         a.serial == b.serial

@@ -53,7 +53,7 @@ def as_listed(
             yield _cells(each, signal, resampled), values
 
     write_spectra(_HEADINGS, grid, rows(), out)
-    return _notes(counts)
+    return _notes(campaign, counts)
 
 
 def for_training(
@@ -73,7 +73,7 @@ def for_training(
             yield _cells(each, signal, resampled), values
 
     write_spectra(_HEADINGS, grid, rows(), out)
-    return [f"The spectra share {grid[0]:g} to {grid[-1]:g} nm.", *_notes(counts)]
+    return [f"The spectra share {grid[0]:g} to {grid[-1]:g} nm.", *_notes(campaign, counts)]
 
 
 def _grids(connection: Connection, campaign: Campaign, filters: Filters) -> list[Floats]:
@@ -132,5 +132,8 @@ def _cells(each: Measurement, signal: Signal, resampled: bool) -> Sequence[objec
     )
 
 
-def _notes(counts: Counter[str]) -> list[str]:
-    return [f"{words}: {counts[kind]:,}." for kind, words in _NOTES.items() if counts[kind]]
+def _notes(campaign: Campaign, counts: Counter[str]) -> list[str]:
+    notes = [f"{words}: {counts[kind]:,}." for kind, words in _NOTES.items() if counts[kind]]
+    if campaign.scale in ("absorbance", "counts"):
+        notes.append(f"The values are {campaign.scale}. Give that scale to import them.")
+    return notes

@@ -217,6 +217,18 @@ def test_a_repeat_that_comes_again_or_late_makes_no_second_measurement(api):
     assert counts(report) == (0, 2, 1) and "Regroup" in report["failed"][0]["error"]
 
 
+def test_a_copy_neither_names_a_sample_nor_joins_two(sqlite_api):
+    api, a, b = sqlite_api, series("a", 1, 2, 3), series("b", 4, 5)
+    copies = {"a_001 - Copy.sig": a["a_001.sig"], "Copy of a_002.sig": a["a_002.sig"]}
+    send_files(api, a | copies, group_by="name")
+    assert counts(send_files(api, b | {"b_006.sig": a["a_003.sig"]}, group_by="name")) == (2, 1, 0)
+    assert file_names(api) == [("a", [*a]), ("b", [*b])]
+    renamed = {f"c{name[1:]}": content for name, content in (a | series("a", 7)).items()}
+    assert counts(send_files(api, renamed, group_by="name")) == (0, 3, 1)
+    send_files(api, {"d - Copy.sig": rock_file(at_s=9), "d.sig": rock_file(at_s=9)})
+    assert listed(api)[-1]["sample_id"] == "d"
+
+
 def test_an_import_is_previewed_continued_regrouped_and_undone(api):
     def post(import_id, action, **body):
         return api.post(f"/api/v1/imports/{import_id}/{action}", json=body or None)
