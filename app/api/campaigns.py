@@ -1,13 +1,7 @@
 """Routes that tell how a campaign stands."""
 
-from typing import Annotated
-
-from fastapi import Query
-
-from app import limits
 from app.acquisition import prompting
 from app.api.routing import TheSite, new_router
-from app.calibration import lab_list, quality
 from app.domain.campaign import Campaign
 from app.domain.events import AuditEntry
 from app.ingest import reprocessing
@@ -45,20 +39,6 @@ def recipes_in_use(site: TheSite, name: str) -> list[reprocessing.RecipeUse]:
 def before_the_next_scan(site: TheSite, name: str) -> prompting.Prompt:
     """The id to offer, the quality check that is due, and any warning of drift."""
     return prompting.prompt(site, name)
-
-
-@router.get("/{name}/lab-list")
-def samples_for_the_lab(
-    site: TheSite, name: str, count: Annotated[int, Query(ge=1, le=limits.LAB_SAMPLES)] = 40
-) -> list[lab_list.Pick]:
-    """Unassayed samples that span the spectra (Kennard-Stone), with one in five at random."""
-    return lab_list.choose(site, name, count)
-
-
-@router.get("/{name}/quality")
-def quality_control(site: TheSite, name: str) -> quality.Quality:
-    """The active model against the laboratory, standards, blanks and duplicates."""
-    return quality.assess(site, site.campaign(name))
 
 
 @router.get("/{name}/events")

@@ -1,65 +1,61 @@
-"""Joining a laboratory's sheet to the samples that were scanned."""
+"""Joining a laboratory's sheet to a campaign's samples."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from math import isclose
+from collections import Counter
+from dataclasses import replace
+from typing import Literal
 
 from pydantic import Field
 
+from app.calibration import quality
+from app.calibration.assay_joining import Joined, join, sort_lines
+from app.calibration.assay_matching import SampleIndex
+from app.calibration.assay_report import AnalyteRead, AssayReport
 from app.change import Change, changing
-from app.domain.assay import Assay
+from app.domain.assay import AssayRecord, Unit
 from app.domain.campaign import Campaign
 from app.domain.events import Actor, AssaysImported
-from app.domain.spelling import fold
+from app.domain.stamps import new_id, now
 from app.domain.target import COPPER
-from app.domain.values import CopperUnit, Name, Value
+from app.domain.values import Name, Value
 from app.site import Site
 from app.store import assays, samples, scans
 from app.store.database import Connection
-from drivers.formats.assays.copper import AssayRow, CopperSheet, read_assays
+from drivers.formats.assays.results import AssaySheet
+from drivers.formats.assays.sheet import read_assay_sheet
 
 
 class AssayOptions(Value):
     dry_run: bool = Field(False, description="Preview only")
-    unit: CopperUnit | None = Field(None, description="For a sheet that states none; g/t is ppm")
+    replace: bool = Field(False, description="Overwrite stored assays that differ")
+    unit: Unit | None = Field(None, description="For a sheet that states none; g/t is ppm")
+    feet: bool = Field(False, description="Depths are in feet, where a heading states no unit")
+    handheld: bool = Field(False, description="All of it is from a handheld XRF")
+    sheet: Name | None = Field(None, description="Of a workbook")
+    decimal_mark: Literal[".", ","] | None = None
+    jumps: Literal["accept"] | None = Field(None, description="Values that jump are right")
     id_column: Name | None = None
     copper_column: Name | None = None
-    replace: bool = Field(False, description="Overwrite stored assays that differ")
-
-
-@dataclass(frozen=True)
-class Line:
-    line: int
-    lab_id: str
-    sample_id: str | None
-    copper_pct: float | None
-    qualifier: str
-    reason: str | None = None
-
-
-@dataclass(frozen=True)
-class AssayReport:
-    """Only the matched lines are stored."""
-
-    stored: bool
-    id_column: str
-    copper_column: str
-    unit: str
-    matched: list[Line]
-    unmatched: list[Line]
-    conflicting: list[Line]
-    notes: tuple[str, ...] = ()
+    hole_column: Name | None = None
+    from_column: Name | None = None
+    to_column: Name | None = None
 
 
 def import_assays(
     site: Site, campaign_name: str, name: str, content: bytes, options: AssayOptions, actor: Actor
 ) -> AssayReport:
-    sheet = read_assays(name, content, **options.model_dump(exclude={"dry_run", "replace"}))
+    campaign = site.campaign(campaign_name)
+    with site.read() as connection:
+        index = SampleIndex(samples.every(connection, campaign.id))
+    sheet = read_assay_sheet(
+        name,
+        content,
+        is_sample=lambda lab_id: bool(index.named(lab_id)),
+        **options.model_dump(exclude={"dry_run", "replace"}),
+    )
     if options.dry_run:
         with site.read() as connection:
-            return _match(connection, site.campaign(campaign_name), sheet, options)[0]
+            joined = _join(connection, index, sheet, options)
+            return _report(connection, name, sheet, joined, options)
     with changing(site, actor) as change:
         campaign = change.campaign(campaign_name)
         return change.answer(store(change, campaign, name, content, sheet, options))
@@ -70,99 +66,116 @@ def store(
     campaign: Campaign,
     name: str,
     content: bytes,
-    sheet: CopperSheet,
+    sheet: AssaySheet,
     options: AssayOptions,
 ) -> AssayReport:
-    report, keys, stored = _match(change.connection, campaign, sheet, options)
-    found = {str(line.sample_id): _assay(line) for line in report.matched}
-    if new := {id_: own for id_, own in found.items() if stored.get(id_) != own}:
-        file_id = scans.digest_of(content)
-        scans.add_files(change.connection, {file_id: content})
-        by_key = {keys[id_][0]: own for id_, own in new.items()}
-        assays.put_grades(change.connection, campaign.id, COPPER, by_key, file_id, name)
-        replaced = {id_: stored[id_] for id_ in new if id_ in stored}
-        change.record(campaign, AssaysImported(file_id, name, len(new), replaced))
-    return report
-
-
-def _match(
-    connection: Connection, campaign: Campaign, sheet: CopperSheet, options: AssayOptions
-) -> tuple[AssayReport, dict[str, list[str]], dict[str, Assay]]:
-    """Also, by sample id, the keys of the samples and the grades that they have."""
-    known = samples.every(connection, campaign.id)
-    grades = assays.grades(connection, campaign.id, COPPER)
-    keys = defaultdict(list)
-    for sample in known:
-        keys[sample.name].append(sample.id)
-    stored = {sample.name: grades[sample.id] for sample in known if sample.id in grades}
-    find = _finder([sample.name for sample in known])
-    lines = _sort(sheet.rows, find, {} if options.replace else stored)
-    columns = (sheet.id_column, sheet.copper_column, str(sheet.unit))
-    return AssayReport(not options.dry_run, *columns, *lines, sheet.notes), keys, stored
-
-
-def _plain(sample_id: str) -> str:
-    return "".join(fold(sample_id).split())
-
-
-def _without_zeros(sample_id: str) -> str:
-    """Only an id of digits alone, which a spreadsheet turns into a number. A-01 is not A-1."""
-    return re.sub(r"^0+(?=\d+$)", "", _plain(sample_id))
-
-
-def _finder(sample_ids: list[str]) -> Callable[[str], list[str]]:
-    """Finds the samples that a laboratory's id may mean, by the closest spelling that finds any."""
-    spellings: list[Callable[[str], str]] = [str.strip, _plain, _without_zeros]
-    indexes: list[dict[str, list[str]]] = [defaultdict(list) for _ in spellings]
-    for spell, index in zip(spellings, indexes, strict=True):
-        for sample_id in sample_ids:
-            index[spell(sample_id)].append(sample_id)
-
-    def find(lab_id: str) -> list[str]:
-        found = (index.get(spell(lab_id)) for spell, index in zip(spellings, indexes, strict=True))
-        return next(filter(None, found), [])
-
-    return find
-
-
-def _sort(
-    rows: Iterable[AssayRow], find: Callable[[str], list[str]], stored: dict[str, Assay]
-) -> tuple[list[Line], list[Line], list[Line]]:
-    matched: list[Line] = []
-    unmatched, conflicting = [], []
-    by_sample = defaultdict(list)
-    for row in rows:
-        found = find(row.sample_id)
-        if row.problem or not found:
-            unmatched.append(_line(row, None, row.problem or "No scanned sample has this id."))
-        elif len(found) > 1 == len(set(found)):
-            shared = "Samples with different holes, depths or purposes share this id. Correct one."
-            conflicting.append(_line(row, None, shared))
-        elif len(found) > 1:
-            conflicting.append(_line(row, None, f"It could be {' or '.join(sorted(found)[:5])}."))
-        else:
-            by_sample[found[0]].append(row)
-    for sample_id, same in by_sample.items():
-        first, reason = _assay(same[0]), None
-        if not all(_agree(_assay(row), first) for row in same):
-            reason = "The sheet gives this sample different grades. Keep one line."
-        elif not _agree(earlier := stored.get(sample_id, first), first):
-            reason = (
-                f"{earlier.qualifier}{earlier.value_pct:g}% is already stored. "
-                "Choose replace to overwrite it."
+    campaign.require_open()
+    connection, file_id, at = change.connection, scans.digest_of(content), now()
+    joined = _join(connection, SampleIndex(samples.every(connection, campaign.id)), sheet, options)
+    report = _report(connection, name, sheet, joined, options)
+    if joined.new:
+        scans.add_files(connection, {file_id: content})
+        assays.name_analytes(connection, {each.analyte: each.shown_in for each in report.analytes})
+        assays.end(connection, (record.id for _, record in joined.ended), at)
+        records = [
+            AssayRecord(
+                id=new_id(),
+                campaign_id=campaign.id,
+                sample_key=sample.id,
+                analyte=own.analyte,
+                role=role,
+                value_pct=own.value_pct or 0.0,
+                qualifier=own.qualifier,
+                unit=own.unit,
+                method=own.method or None,
+                certificate=own.certificate or report.certificate,
+                file_id=file_id,
+                created_at=at,
             )
-        (conflicting if reason else matched).extend(_line(row, sample_id, reason) for row in same)
-    return matched, unmatched, sorted(conflicting, key=lambda line: line.line)
+            for sample, role, own in joined.new
+        ]
+        assays.add(connection, records)
+        replaced = {
+            sample.name if old.analyte == COPPER else f"{sample.name} {old.analyte}": old.assay
+            for sample, old in joined.ended
+        }
+        count = len({record.sample_key for record in records})
+        change.record(campaign, AssaysImported(file_id, name, count, replaced))
+    return _judged(change, change.campaign(campaign.name), file_id, report)
 
 
-def _line(row: AssayRow, sample_id: str | None, reason: str | None) -> Line:
-    return Line(row.line, row.sample_id, sample_id, row.copper_pct, row.qualifier, reason)
+def _join(
+    connection: Connection, index: SampleIndex, sheet: AssaySheet, options: AssayOptions
+) -> Joined:
+    joined, by_sample = sort_lines(sheet, index)
+    stored = assays.of_samples(connection, (sample.id for sample in by_sample))
+    join(joined, by_sample, stored, has_copper=_has_copper(sheet), replace=options.replace)
+    return joined
 
 
-def _assay(row: AssayRow | Line) -> Assay:
-    assert row.copper_pct is not None
-    return Assay(row.copper_pct, row.qualifier)
+def _has_copper(sheet: AssaySheet) -> bool:
+    results = (each for line in sheet.samples for each in line.results)
+    return any(each.analyte == COPPER and not each.handheld for each in results)
 
 
-def _agree(one: Assay, other: Assay) -> bool:
-    return one.qualifier == other.qualifier and isclose(one.value_pct, other.value_pct)
+def _report(
+    connection: Connection, name: str, sheet: AssaySheet, joined: Joined, options: AssayOptions
+) -> AssayReport:
+    new_grades = Counter(result.analyte for _, role, result in joined.new if role == "grade")
+    shown_in: dict[str, Unit] = {**assays.units(connection), COPPER: "pct"}
+    stated = {analyte: sheet.unit_of(analyte) for analyte in sheet.columns}
+    analytes = [
+        AnalyteRead(
+            analyte,
+            columns,
+            stated.get(analyte, ""),
+            shown_in.get(analyte, "pct" if stated.get(analyte) in ("pct", "g/kg") else "ppm"),
+            new_grades[analyte],
+        )
+        for analyte, columns in sheet.columns.items()
+    ]
+    return AssayReport(
+        stored=not options.dry_run,
+        id_column=sheet.id_column,
+        copper_column=", ".join(sheet.columns.get(COPPER, ())) or None,
+        unit=stated.get(COPPER),
+        matched=joined.matched,
+        unmatched=joined.unmatched,
+        conflicting=joined.conflicting,
+        notes=(*sheet.notes, *_notes(sheet, joined)),
+        certificate=sheet.certificate or name,
+        analytes=analytes,
+        new=dict(Counter(role for _, role, _ in joined.new)),
+        differences=joined.differences,
+        unread=joined.unread,
+        passed_over=sheet.passed_over,
+        headings=sheet.headings,
+        verdicts=[],
+        warnings=[],
+    )
+
+
+def _notes(sheet: AssaySheet, joined: Joined) -> list[str]:
+    notes = []
+    if not _has_copper(sheet):
+        notes.append(
+            "No heading says total copper from a laboratory, so this sheet decides no sample. "
+            "If a column holds it, give that as the copper column."
+        )
+    if controls := sum(line.lab_control for line in sheet.samples):
+        notes.append(f"The laboratory's own standards and blanks ({controls}) are passed over.")
+    others = [e for e in joined.differences if e.analyte != COPPER and e.fate != "replaced"]
+    if others:
+        notes.append(f"Stored grades of other analytes that differ ({len(others)}) are kept.")
+    return notes
+
+
+def _judged(change: Change, campaign: Campaign, file_id: str, report: AssayReport) -> AssayReport:
+    verdicts = quality.judge_sheet(change.site, change.connection, campaign, file_id)
+    warnings = [warning for verdict in verdicts for warning in verdict.warnings]
+    if any(hold.model == campaign.copper_model for hold in campaign.holds if hold.model):
+        warnings.append(
+            "The copper model has drifted, so samples without an assay go to the laboratory until "
+            "there is a new model. If an assay is wrong, correct it. Otherwise calibrate again."
+        )
+    return replace(report, verdicts=verdicts, warnings=warnings)

@@ -1,7 +1,7 @@
 """Where a sample goes: ore, waste or the laboratory.
 
 app/store/decisions.py says the same in SQL, to filter and count by, and a property test holds the
-two together. No decision is stored, so each follows the present cut-off and assay.
+two together. No decision is stored, so each follows the present cut-off, assay and holds.
 """
 
 from typing import Literal, NamedTuple
@@ -26,15 +26,25 @@ def is_rock_to_sort(purpose: Purpose, void_reason: str | None) -> bool:
 
 
 def decide(
-    low: float | None, high: float | None, assay: Assay | None, cutoff_pct: float | None
+    low: float | None,
+    high: float | None,
+    assay: Assay | None,
+    cutoff_pct: float | None,
+    *,
+    held: bool = False,
 ) -> Call:
-    """By the assay where it settles the matter, and otherwise by the model's interval."""
+    """By the assay where it settles the matter, and otherwise by the model's interval.
+
+    A grade that is `held`, after a failed check or drift, decides nothing.
+    """
     if cutoff_pct is None:
         return Call()
     by_model = _by_interval(low, high, cutoff_pct)
     if assay and (by_assay := _by_assay(assay, low, high, cutoff_pct)):
         return Call(by_assay, "assay", by_model)
-    return Call(by_model, "model" if by_model else None, by_model)
+    if by_model is None:
+        return Call()
+    return Call("send_to_lab" if held else by_model, "model", by_model)
 
 
 def _by_interval(low: float | None, high: float | None, cutoff_pct: float) -> Decision | None:

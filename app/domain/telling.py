@@ -4,6 +4,7 @@ from app.domain.advice import advice
 from app.domain.assay import Assay
 from app.domain.campaign import Campaign
 from app.domain.decision import ROCK_TO_SORT, Call, decide
+from app.domain.hold import Moment, hold_on
 from app.domain.result import Estimate, Grade, Label, Outcome, Status, label_probability
 from app.domain.sample import Purpose
 from app.domain.target import MAIN_TARGET, Kind, kind_of
@@ -19,13 +20,19 @@ def main_result(
     *,
     to_sort: bool,
     assay: Assay | None = None,
+    scan: Moment,
 ) -> Grade | Label:
     common = _common(campaign, MAIN_TARGET[kind], outcome, model_name)
     if kind == "sonar":
         probability = label_probability(outcome.value, outcome.probability)
         return Label(*common, outcome.label, outcome.value, probability)
     cutoff_pct = campaign.settings.cutoff_pct
-    call = decide(outcome.low, outcome.high, assay, cutoff_pct) if to_sort else Call()
+    call = Call()
+    if to_sort:
+        hold = hold_on(campaign.holds, scan, outcome.model_id) if outcome.status == "ok" else None
+        call = decide(outcome.low, outcome.high, assay, cutoff_pct, held=bool(hold))
+        if hold and call.decided_by != "assay":
+            common = (common[0], hold.reason, hold.message, *common[3:])
     return Grade(*common, outcome.value, outcome.low, outcome.high, *call)
 
 

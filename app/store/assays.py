@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sqlalchemy import Connection, and_, func, insert, literal_column, select, update
+from sqlalchemy import Connection, and_, func, literal_column, select, update
 
 from app.domain.assay import Assay, AssayRecord, Unit
-from app.domain.stamps import new_id, now
+from app.domain.stamps import now
 from app.domain.target import COPPER
 from app.errors import NotFoundError
 from app.store.bulk import among, insert_tuples
-from app.store.tables import analytes, assays
+from app.store.tables import analytes, assays, samples
 
 a = assays.c
 IS_GRADE = and_(a.role == literal_column("'grade'"), a.ended_at.is_(None))
@@ -20,6 +20,11 @@ def grades(connection: Connection, campaign_id: str, analyte: str) -> dict[str, 
     query = select(a.sample_key, a.value_pct, a.qualifier)
     query = query.where(a.campaign_id == campaign_id, a.analyte == analyte, IS_GRADE)
     return {key: Assay(*rest) for key, *rest in connection.execute(query)}
+
+
+def any_graded(connection: Connection, sample_keys: Iterable[str], analyte: str) -> bool:
+    query = select(a.id).where(among(a.sample_key, sample_keys), a.analyte == analyte, IS_GRADE)
+    return connection.scalar(query.limit(1)) is not None
 
 
 def analytes_of(connection: Connection, campaign_id: str) -> dict[str, int]:
@@ -61,25 +66,11 @@ def of_samples(connection: Connection, sample_keys: Iterable[str]) -> list[Assay
     return sorted(map(AssayRecord._make, rows), key=lambda each: (each.created_at, each.id))
 
 
-def put_grades(
-    connection: Connection,
-    campaign_id: str,
-    analyte: str,
-    new: Mapping[str, Assay],
-    file_id: str,
-    certificate: str,
-) -> None:
-    """`new` is by sample key. The grades that these replace end, and stay on record."""
-    at = now()
-    insert_tuples(connection, analytes, [(analyte, "pct")], or_skip=True)
-    earlier = update(assays).where(among(a.sample_key, new), a.analyte == analyte, IS_GRADE)
-    connection.execute(earlier.values(ended_at=at))
-    common = {"campaign_id": campaign_id, "analyte": analyte, "role": "grade", "created_at": at}
-    common |= {"file_id": file_id, "certificate": certificate}
-    rows = [
-        {"id": new_id(), "sample_key": key, **common, **own._asdict()} for key, own in new.items()
-    ]
-    connection.execute(insert(assays), rows)
+def sample_named(connection: Connection, campaign_id: str, sample_key: str) -> dict[str, str]:
+    """The sample's id under its key, or nothing if the campaign has no such sample."""
+    s = samples.c
+    query = select(s.id, s.name).where(s.id == sample_key, s.campaign_id == campaign_id)
+    return dict(connection.execute(query).all())
 
 
 def hand_over(connection: Connection, from_key: str, to_key: str) -> None:

@@ -1,14 +1,27 @@
-"""app/domain/decision.py and `answer_of` in SQL, for the database to filter and count by.
+"""`decide`, `Hold.covers` and `answer_of` in SQL, for the database to filter and count by.
 
 Each expression reads a measurement, its result ON_SHOW, and its sample's ASSAYED grade.
 """
 
+from collections.abc import Callable
+from operator import gt, lt
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, case, func, literal_column, null
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    and_,
+    case,
+    func,
+    literal_column,
+    null,
+    select,
+    true,
+)
 
 from app.domain.campaign import Campaign
 from app.domain.decision import ROCK_TO_SORT
+from app.domain.hold import Hold, Moment
 from app.domain.target import COPPER, MAIN_TARGET
 from app.store.assays import IS_GRADE
 from app.store.tables import assays, measurements, results
@@ -39,6 +52,7 @@ def decision(campaign: Campaign) -> ColumnElement[Any]:
         (~below & (a.value_pct >= cutoff), "ore"),
         (above & (r.high <= a.value_pct), "send_to_lab"),
         (a.qualifier == "", "waste"),
+        *((r.low.is_not(None) & _covers(hold), "send_to_lab") for hold in campaign.holds),
         (r.low >= cutoff, "ore"),
         (r.high < cutoff, "waste"),
         (r.low.is_not(None), "send_to_lab"),
@@ -49,3 +63,36 @@ def answer(campaign: Campaign) -> ColumnElement[Any]:
     """For spectra that are not voided."""
     is_check = m.purpose.not_in(ROCK_TO_SORT) & (r.status == "ok")
     return case((is_check, "check"), else_=func.coalesce(decision(campaign), r.status))
+
+
+def count_held(connection: Connection, campaign: Campaign) -> dict[str, int]:
+    """Graded scans of rock with no measured grade, by the id of the first hold that covers each."""
+    if not campaign.holds:
+        return {}
+    hold_id = case(*((_covers(hold), hold.id) for hold in campaign.holds)).label("hold")
+    query = select(hold_id, func.count())
+    query = query.select_from(measurements.join(results, ON_SHOW).outerjoin(assays, ASSAYED))
+    query = query.where(m.campaign_id == campaign.id, m.void_reason.is_(None), hold_id.is_not(None))
+    query = query.where(m.purpose.in_(ROCK_TO_SORT), r.low.is_not(None))
+    query = query.where(a.qualifier.is_distinct_from(""))
+    return dict(connection.execute(query.group_by("hold")).all())
+
+
+def _covers(hold: Hold) -> ColumnElement[bool]:
+    found = []
+    if hold.model:
+        found.append(r.model_id == hold.model)
+    if hold.after:
+        found.append(_is_past(hold.after, gt))
+    if hold.until:
+        found.append(_is_past(hold.until, lt))
+    if hold.instrument:
+        found.append(func.coalesce(m.instrument, hold.instrument) == hold.instrument)
+    return and_(true(), *found)
+
+
+def _is_past(moment: Moment, way: Callable[[Any, str], Any]) -> ColumnElement[bool]:
+    by_key: ColumnElement[bool] = way(m.id, moment.id)
+    if not moment.taken_at:
+        return by_key
+    return case((m.taken_at != moment.taken_at, way(m.taken_at, moment.taken_at)), else_=by_key)

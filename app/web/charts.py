@@ -1,8 +1,12 @@
 """Quality checks laid out as run charts, which the server draws so that they also print."""
 
 from math import sqrt
+from typing import NamedTuple
 
-from app.calibration.quality import Accuracy, ControlChart, Point, Precision
+from app.calibration.precision import LaboratoryRepeats, Precision
+from app.calibration.quality import ControlChart
+from app.checks.accuracy import Accuracy
+from app.checks.points import Analyte
 from app.reporting.chart import Axis, Chart, Mark, Rule
 
 _WIDEST = 3
@@ -10,54 +14,72 @@ _WIDEST = 3
 _WHOLE_PX, _HALF_PX, _HEIGHT_PX = 960, 480, 200
 
 
+class _Entry(NamedTuple):
+    sample_id: str
+    at: str
+    value_pct: float
+    flagged: bool
+
+
 def grade(copper_pct: float) -> str:
-    """Low grades get more decimals, so that they don't all read 0.00."""
-    return f"{copper_pct:z.{3 if 0 < abs(copper_pct) < 0.1 else 2}f}"
+    return Analyte().number(copper_pct)
 
 
-def errors(accuracy: Accuracy) -> Chart:
+def errors(accuracy: Accuracy, analyte: Analyte) -> Chart:
+    """Needs an RMSE. The days are left off, since the order is that of the certificates."""
     series = [
-        (point, lab - point.copper_pct, not point.low_pct <= lab <= point.high_pct)
+        _Entry(point.sample_id, "", error, point.flagged)
         for point in accuracy.points
-        if (lab := point.lab_copper_pct) is not None
+        if (error := point.error_pct) is not None
     ]
-    title, limit = "Laboratory minus predicted grade, in the order scanned", 2 * accuracy.rmse_pct
-    return _run_chart(title, series, (-limit, 0, limit), _WHOLE_PX)
+    title = f"Laboratory minus predicted {analyte.symbol}, in the order that the assays came"
+    return _around_zero(title, series, 2 * (accuracy.rmse_pct or 0), analyte)
 
 
-def control(chart: ControlChart) -> Chart:
-    low, high = chart.low_pct, chart.high_pct
-    series = [(p, p.copper_pct, not low <= p.copper_pct <= high) for p in chart.points]
-    return _run_chart(
-        f"Control chart of {chart.name}", series, (low, chart.centre_pct, high), _HALF_PX
-    )
+def control(chart: ControlChart, analyte: Analyte) -> Chart:
+    series = [_Entry(p.sample_id, p.at, p.value_pct, p.flagged) for p in chart.points]
+    levels = (chart.low_pct, chart.centre_pct, chart.high_pct)
+    return _run_chart(f"Control chart of {chart.name}", series, levels, analyte, _HALF_PX)
 
 
-def duplicates(precision: Precision) -> Chart:
+def duplicates(precision: Precision, analyte: Analyte) -> Chart:
     limit = 2 * sqrt(2) * precision.sd_pct  # Two standard deviations of a difference.
-    gaps = [(again, again.copper_pct - first.copper_pct) for first, again in precision.pairs]
-    series = [(point, gap, abs(gap) > limit) for point, gap in gaps]
-    title = "Duplicate minus original grade, in the order scanned"
-    return _run_chart(title, series, (-limit, 0, limit), _WHOLE_PX)
+    gaps = [(again, again.value_pct - first.value_pct) for first, again in precision.pairs]
+    series = [_Entry(point.sample_id, point.at, gap, abs(gap) > limit) for point, gap in gaps]
+    title = f"Duplicate minus original {analyte.symbol}, in the order scanned"
+    return _around_zero(title, series, limit, analyte)
+
+
+def repeats(found: LaboratoryRepeats, analyte: Analyte) -> Chart:
+    series = [
+        _Entry(p.sample_id, p.at, p.repeat_pct - p.grade_pct, p.far_apart) for p in found.pairs
+    ]
+    title = f"The laboratory's repeat minus its first {analyte.symbol} result"
+    return _around_zero(title, series, 2 * sqrt(2) * found.sd_pct, analyte)
+
+
+def _around_zero(title: str, series: list[_Entry], limit: float, analyte: Analyte) -> Chart:
+    return _run_chart(title, series, (-limit, 0, limit), analyte, _WHOLE_PX)
 
 
 def _run_chart(
     title: str,
-    series: list[tuple[Point, float, bool]],
+    series: list[_Entry],
     levels: tuple[float, float, float],
+    analyte: Analyte,
     width_px: int,
 ) -> Chart:
     low, centre, high = levels
     limit = (high - centre) or 0.01
-    farthest = max(abs(value - centre) for _, value, _ in series)
+    farthest = max(abs(each.value_pct - centre) for each in series)
     reach = 1.1 * min(max(limit, farthest), _WIDEST * limit)
-    days = [(index, series[index][0].at[:10]) for index in (0, len(series) - 1)]
-    grades = [(level, grade(level)) for level in (centre, low, high)]
+    days = [(index, series[index].at[:10]) for index in (0, len(series) - 1)]
+    grades = [(level, analyte.number(level)) for level in (centre, low, high)]
     rules = [Rule(y=(level, level), dashed=level != centre) for level in levels]
     marks = [
-        Mark(index, value, f"{point.sample_id}: {grade(value)}% Cu", flagged)
-        for index, (point, value, flagged) in enumerate(series)
+        Mark(index, value, f"{sample_id}: {analyte.amount(value)}", flagged)
+        for index, (sample_id, _, value, flagged) in enumerate(series)
     ]
     x = Axis(-0.5, len(series) - 0.5, ticks=days)
-    y = Axis(centre - reach, centre + reach, "% Cu", grades)
+    y = Axis(centre - reach, centre + reach, analyte.label, grades)
     return Chart(title, x, y, [*rules, *marks], width_px, _HEIGHT_PX)

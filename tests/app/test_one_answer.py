@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from functools import partial
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,9 +11,11 @@ from sqlalchemy import delete, update
 from typer.testing import CliRunner
 
 from app.cli.main import cli
-from app.domain.assay import Assay
+from app.domain.assay import Assay, AssayRecord
 from app.domain.decision import decide
-from app.store import assays, tables
+from app.domain.hold import Hold, Moment, hold_on
+from app.domain.stamps import new_id, now
+from app.store import assays, holds, instruments, tables
 from tests.app.api.user import (
     assay_sheet,
     configure,
@@ -27,12 +30,16 @@ from tests.app.api.user import (
 
 DECISIONS = ("ore", "waste", "send_to_lab")
 GRADES = st.sampled_from([0.0, 0.1 + 0.2, 0.3, 0.5, 1.0])
+TIMES = st.sampled_from([None, "2026-06-01T09:00:00", "2026-06-01T10:00:00", "2026-06-02T08:00:00"])
+INSTRUMENTS = st.sampled_from([None, "A", "B"])
 ROW = st.fixed_dictionaries(
     {
         "interval": st.none() | st.lists(GRADES, min_size=2, max_size=2).map(sorted),
         "assay": st.none() | st.builds(Assay, GRADES, st.sampled_from(["", "<", ">"])),
         "purpose": st.sampled_from(["sample", "sample", "duplicate", "standard", "blank"]),
         "void_reason": st.sampled_from([None, None, None, "wet"]),
+        "taken_at": TIMES,
+        "instrument": INSTRUMENTS,
     }
 )
 ROWS = 24
@@ -43,40 +50,67 @@ def test_every_door_decides_alike(api, env, ore):
     site = api.app.state.site
     made = [ok(post(api, "demo", f"S{n}", ore[1][n]), 201) for n in range(ROWS)]
     ok(send_assays(api, "demo", assay_sheet(["S0"], [1])))
-    file_id = get(api, "campaigns/demo/events")[0]["subject"]
+    model = made[0]["result"]["model"]
+    with site.write() as connection:
+        instruments.ensure(connection, {"A": "A", "B": "B"})
+    moments = st.none() | st.builds(Moment, st.sampled_from([each["id"] for each in made]), TIMES)
+    a_hold = st.builds(
+        partial(Hold, "id", "failed_check", "Scan it again."),
+        st.sampled_from([None, None, model, "another"]),
+        INSTRUMENTS,
+        moments,
+        moments,
+    )
 
-    def arrange(rows):
+    def call_of(each, row, held, cutoff_pct):
+        """The decision, and whether a hold must be given as its reason."""
+        if row["purpose"] in ("standard", "blank"):
+            return None, False
+        scan = Moment(each["id"], row["taken_at"], row["instrument"])
+        is_held = bool(row["interval"] and hold_on(held, scan, model))
+        call = decide(*row["interval"] or (None, None), row["assay"], cutoff_pct, held=is_held)
+        return call.decision, is_held and call.decided_by != "assay"
+
+    def arrange(rows, held):
         m, r, demo = tables.measurements, tables.results, site.campaign("demo")
         with site.write() as connection:
+            holds.put(connection, demo.id, tuple(held))
             connection.execute(delete(tables.assays))
             for each, row in zip(made, rows, strict=True):
                 low, high = row["interval"] or (None, None)
                 result = {
+                    "value": low,
                     "low": low,
                     "high": high,
                     "status": "ok" if row["interval"] else "bad_scan",
                 }
-                own = {"purpose": row["purpose"], "void_reason": row["void_reason"]}
+                own = {n: row[n] for n in ("purpose", "void_reason", "taken_at", "instrument")}
                 connection.execute(update(r).where(r.c.measurement_id == each["id"]), result)
                 connection.execute(update(m).where(m.c.id == each["id"]), own)
                 if row["assay"]:
-                    new = {each["sample_key"]: row["assay"]}
-                    assays.put_grades(connection, demo.id, "Cu", new, file_id, "lab")
+                    whose = (new_id(), demo.id, each["sample_key"], "Cu", "grade")
+                    assays.add(connection, [AssayRecord(*whose, *row["assay"], *[None] * 4, now())])
 
-    @settings(max_examples=12)
-    @given(st.lists(ROW, min_size=ROWS, max_size=ROWS), st.none() | GRADES)
-    def check(rows, cutoff_pct):
-        arrange(rows)
+    @settings(max_examples=16)
+    @given(
+        st.lists(ROW, min_size=ROWS, max_size=ROWS),
+        GRADES | st.none(),
+        st.lists(a_hold, max_size=3),
+    )
+    def check(rows, cutoff_pct, held):
         configure(api, "demo", cutoff_pct=cutoff_pct)
-        expected = {
-            each["id"]: None
-            if row["purpose"] in ("standard", "blank")
-            else decide(*row["interval"] or (None, None), row["assay"], cutoff_pct).decision
+        arrange(rows, held)
+        calls = {
+            each["id"]: call_of(each, row, held, cutoff_pct)
             for each, row in zip(made, rows, strict=True)
             if not row["void_reason"]
         }
+        expected = {id_: decision for id_, (decision, _) in calls.items()}
+        stopped = {id_ for id_, (_, is_held) in calls.items() if is_held}
         shown = listed(api, "demo")
         assert {each["id"]: each["result"]["decision"] for each in shown} == expected
+        assert {e["id"] for e in shown if e["result"]["reason"] == "failed_check"} == stopped
+        assert {expected[id_] for id_ in stopped} <= {"send_to_lab", None}
         for each in listed(api, "demo", voided=True):
             assert (each["answer"], each["result"]["decision"]) == ("voided", None)
         for decision in DECISIONS:
@@ -86,6 +120,7 @@ def test_every_door_decides_alike(api, env, ore):
         assert get(api, "campaigns/demo/tally") == Counter(each["answer"] for each in shown)
         exported = rows_of(export(api, "demo"))
         assert {row["id"]: row["decision"] or None for row in exported} == expected
+        assert {row["id"] for row in exported if row["message"] == "Scan it again."} == stopped
         features = json.loads(export(api, "demo", "geojson"))["features"]
         assert {f["properties"]["id"]: f["properties"]["decision"] for f in features} == expected
         report = re.findall(r"<dt>(.*?)</dt><dd>(\d+)", api.get("/report?campaign=demo").text)

@@ -15,7 +15,6 @@ from tests.app.api.user import (
     model_file,
     ok,
     r2,
-    refused,
     rock_file,
     rows_of,
     send_assays,
@@ -23,20 +22,12 @@ from tests.app.api.user import (
     table_bytes,
     upload,
 )
-from tests.app.service import run_job
+from tests.app.service import problem, run_job
 
 
 def scan_all(api, ore, ids, campaign="default"):
     table = table_bytes({"id": ids}, ore[0], ore[1][: len(ids)])
     assert send_files(api, {"scans.csv": table}, campaign)["imported"] == len(ids)
-
-
-def lab_results(api):
-    return {
-        each["sample_id"]: (each["lab_qualifier"], each["lab_copper_pct"])
-        for each in listed(api)
-        if each["lab_copper_pct"] is not None
-    }
 
 
 def test_a_site_is_calibrated_from_its_own_instrument_files(api):
@@ -45,7 +36,7 @@ def test_a_site_is_calibrated_from_its_own_instrument_files(api):
     files = {f"{id_}.sig": rock_file(id_, at_s=n) for n, id_ in enumerate(ids)}
     send_files(api, files | {"stale.sig": rock_file(at_s=700)}, "pit")
     assert get(api, "campaigns/pit/tally") == {"uncalibrated": 90, "stale_reference": 1}
-    assert "assay" in refused(api.post("/api/v1/admin/calibrate", json={"campaign": "pit"}), 409)
+    problem(api.post("/api/v1/admin/calibrate", json={"campaign": "pit"}), 409, "no_assays")
 
     picks = get(api, "campaigns/pit/lab-list", count=40)
     sent = [pick["sample_id"] for pick in picks]
@@ -82,7 +73,7 @@ def test_a_comparison_foretells_a_rescore_and_a_rollback_undoes_it(sqlite_api, o
     first, second = upload(api, model_file()), upload(api, model_file(seed=2))
     create(api, "pit", cutoff_pct=1.0)
     ok(activate(api, "pit", first))
-    assert "no earlier" in refused(api.post(rollback), 409)
+    problem(api.post(rollback), 409, "nothing_to_roll_back")
     scan_all(api, ore, [f"A-{n}" for n in range(120)], "pit")
     before = [each["result"] for each in listed(api, "pit")]
 
@@ -112,49 +103,6 @@ def test_too_few_assays_fail_the_job_and_simulated_ones_calibrate_no_real_site(s
     assert [row["id"] for row in rows_of(export(sqlite_api, "default", "training"))] == ids[30:]
 
 
-def test_an_untidy_sheet_is_previewed_and_then_joined(api, ore):
-    scan_all(api, ore, ["007", "DH-é1", "B 2", "C-3", "D-4", "e-5", "E-5", "F-6"])
-    sheet = (
-        "Prüfbericht Nr. 12;;\r\n;;\r\nSample ID;Au g/t;Cu ppm\r\n"
-        "7;0,1;12500\r\n dh-É1 ;0,2;8100,5\r\nB2;0;<100\r\nC-3;0;500\r\nC-3;0;900\r\n"
-        "D-4;0;IS\r\nE -5;0;100\r\nZ-9;0;100\r\nF-6;0;>100000\r\n"
-    ).encode("cp1252")
-    preview = ok(send_assays(api, "default", sheet, dry_run=True))
-    assert (preview["stored"], preview["unit"], lab_results(api)) == (False, "ppm", {})
-    assert [line["lab_id"] for line in preview["unmatched"]] == ["D-4", "Z-9"]
-    assert [line["line"] for line in preview["conflicting"]] == [7, 8, 10]
-    url = "/api/v1/admin/campaigns/default/assays"
-    in_form = api.post(url, data={"dry_run": "true"}, files={"file": sheet})
-    assert "?dry_run=" in refused(in_form)
-
-    for _ in range(2):
-        assert ok(send_assays(api, "default", sheet)) == preview | {"stored": True}
-    assert lab_results(api) == {
-        "007": (None, 1.25),
-        "DH-é1": (None, 0.81005),
-        "B 2": ("<", 0.01),
-        "F-6": (">", 10),
-    }
-    taught = {
-        row["id"]: row["lab_copper_pct"] for row in rows_of(export(api, "default", "training"))
-    }
-    assert taught == {"007": "1.25", "DH-é1": "0.81005", "B 2": "0.005"}
-
-
-def test_a_unit_is_never_guessed_and_an_assay_never_replaced_unasked(api, ore):
-    scan_all(api, ore, ["A-1", "Río"])
-    decomposed = assay_sheet(["Ri\u0301o"], [1])
-    assert ok(send_assays(api, "default", decomposed, dry_run=True))["matched"]
-    assert "unit" in refused(send_assays(api, "default", b"id,Cu\nA-1,0.5\n"))
-    ok(send_assays(api, "default", b"id,Cu\nA-1,0.5\n", unit="pct"))
-    again = assay_sheet(["A-1"], [0.7])
-    assert "0.5% is already" in ok(send_assays(api, "default", again))["conflicting"][0]["reason"]
-    assert lab_results(api) == {"A-1": (None, 0.5)}
-    ok(send_assays(api, "default", again, replace=True))
-    assert lab_results(api) == {"A-1": (None, 0.7)}
-    assert get(api, "campaigns/default/events")[0]["detail"]["replaced"] == {"A-1": [0.5, ""]}
-
-
 def test_measurements_are_searched_and_paged(api, ore):
     ids = ["A_1", "AB1", "100%", "Ñandú-1", *(f"B-{n}" for n in range(7))]
     scan_all(api, ore, ids)
@@ -174,5 +122,5 @@ def test_measurements_are_searched_and_paged(api, ore):
         seen += [each["sample_id"] for each in page["items"]]
         paging = page["next"] and {"before": page["next"]}
     assert seen == ids[::-1]
-    assert "status" in refused(api.get("/api/v1/measurements?status=good"))
-    assert "none" in refused(api.get("/api/v1/measurements/none"), 404)
+    problem(api.get("/api/v1/measurements?status=good"), 422, "invalid_fields")
+    problem(api.get("/api/v1/measurements/none"), 404, "no_such_measurement")

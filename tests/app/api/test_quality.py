@@ -1,18 +1,24 @@
 import numpy as np
 import pytest
 
+from drivers.simulator.ore import simulate
+from models import modelfile
+from models.training import train
 from tests.app.api.user import (
+    activate,
     assay_sheet,
     configure,
     get,
     listed,
+    model_file,
     ok,
     post,
-    refused,
     send_assays,
     send_files,
     table_bytes,
+    upload,
 )
+from tests.app.service import problem
 
 
 def prompt(api):
@@ -21,7 +27,7 @@ def prompt(api):
 
 def test_the_filled_demo_is_alive_simulated_and_healthy(api):
     count = ok(api.post("/api/v1/admin/demo"), 201)["measurements"]
-    assert "already" in refused(api.post("/api/v1/admin/demo"), 409)
+    problem(api.post("/api/v1/admin/demo"), 409, "already_filled")
     found = listed(api, "demo")
     assert len(found) == count
     assert all(each["simulated"] and each["sample_id"].startswith("SIM-") for each in found)
@@ -38,14 +44,21 @@ def test_drift_against_the_laboratory_reaches_the_technician(sqlite_api, ore):
     api, (grid, rows, grades) = sqlite_api, ore
     ids = [f"A-{n}" for n in range(120)]
     send_files(api, {"t.csv": table_bytes({"id": ids}, grid, rows)}, "demo")
-    ok(send_assays(api, "demo", assay_sheet(ids[:100], grades[:100])))
+    ok(send_assays(api, "demo", assay_sheet(ids[20:], grades[20:])))
     assert prompt(api)["warnings"] == []
 
-    ok(send_assays(api, "demo", assay_sheet(ids[100:], grades[100:] + 0.5)))
+    # The oldest scans, whose assays come last.
+    report = ok(send_assays(api, "demo", assay_sheet(ids[:12], grades[:12] + 0.5)))
+    (verdict,) = report["verdicts"]
+    assert (verdict["verdict"], verdict["samples"]) == ("disagrees", 12)
+    assert verdict["bias_pct"] == pytest.approx(0.5, abs=0.06)
+    assert "drifted" in report["warnings"][0]
+    certificates = get(api, "campaigns/demo/quality")["certificates"]
+    assert [each["verdict"] for each in certificates] == ["disagrees", "agrees"]
     drifted, uncovered = prompt(api)["warnings"]
     assert "more" in drifted and "interval" in uncovered
     accuracy = get(api, "campaigns/demo/quality")["accuracy"]
-    assert accuracy["bias_pct"] == pytest.approx(0.5 * 20 / 120, abs=0.02)
+    assert accuracy["bias_pct"] == pytest.approx(0.5 * 12 / 112, abs=0.02)
     ore_by_assay = listed(api, "demo", decision="ore")
     missed = [each for each in ore_by_assay if each["result"]["model_decision"] == "waste"]
     assert (accuracy["ore_called_waste"], accuracy["waste_called_ore"]) == (len(missed), 0)
@@ -59,15 +72,78 @@ def test_a_standard_that_moves_is_out_of_control_until_it_reads_true(sqlite_api,
     if certified:
         configure(api, "demo", standards={"STD": grades[true]})
 
-    def check(row):
-        ok(post(api, "demo", "Q", row, purpose="standard", qc_of="STD"), 201)
+    def check(row, name="STD"):
+        ok(post(api, "demo", name, row, purpose="standard", qc_of=name), 201)
         return prompt(api)["warnings"]
 
     for light in (1, 1.01, 0.99, 1.005, 0.995, 1.01):
         assert check(rows[true] * light) == []
-    assert "'STD'" in check(rows[richer])[0]
+    assert "'STD'" in check(rows[richer], "std")[0].upper()
+    (chart,) = get(api, "campaigns/demo/quality")["charts"]
+    assert (chart["name"], chart["in_control"]) == ("STD", False)
     assert check(rows[true]) == []
     assert "no longer recognises" in check(rows[true][::-1])[0]
+    assert "no longer recognises" in check(rows[richer], "OTHER")[0]
+
+
+def scanned(api, ore, count):
+    ids = [f"A-{n}" for n in range(count)]
+    send_files(api, {"t.csv": table_bytes({"id": ids}, ore[0], ore[1][:count])}, "demo")
+    return ids
+
+
+def test_an_assay_over_range_is_a_lower_bound(sqlite_api, ore):
+    api = sqlite_api
+    scanned(api, ore, 60)
+    waste, rich = (listed(api, "demo", decision=call)[:10] for call in ("waste", "ore"))
+    ok(send_assays(api, "demo", assay_sheet_of(rich, ">1")))
+    quality = get(api, "campaigns/demo/quality")
+    assert (quality["accuracy"]["coverage"], quality["accuracy"]["bias_pct"]) == (1, None)
+    assert not quality["warnings"] and api.get("/quality?campaign=demo").is_success
+
+    ok(send_assays(api, "demo", assay_sheet_of(waste, ">1")))
+    quality = get(api, "campaigns/demo/quality")
+    accuracy, least = quality["accuracy"], [1 - each["result"]["copper_pct"] for each in waste]
+    assert (accuracy["ore_called_waste"], accuracy["over_range"]) == (10, 20)
+    assert (accuracy["coverage"], accuracy["bias_pct"]) == (0.5, pytest.approx(np.mean(least)))
+    assert quality["warnings"]
+
+
+def assay_sheet_of(measurements, text):
+    return ("Sample,Cu %\n" + "".join(f"{e['sample_id']},{text}\n" for e in measurements)).encode()
+
+
+def test_an_uploaded_model_hides_only_the_assays_that_it_learnt(sqlite_api, ore):
+    api, (grid, rows, grades) = sqlite_api, simulate(60, 1)
+    ids = [f"R-1-{n}" for n in range(20)]  # The first ten are the model's own rock.
+    rows, grades = np.vstack([rows[:10], ore[1][:10]]), np.r_[grades[:10], ore[2][:10]]
+    ok(activate(api, "default", upload(api, model_file())))
+    send_files(api, {"t.csv": table_bytes({"id": ids}, grid, rows)})
+    ok(send_assays(api, "default", assay_sheet(ids, grades)))
+    graded = {each["sample_id"] for each in listed(api, status="ok")}
+    points = get(api, "campaigns/default/quality")["accuracy"]["points"]
+    assert {point["sample_id"] for point in points} == graded & {*ids[10:]} != set()
+
+
+def test_another_analyte_has_its_own_checks_and_stops_no_call(sqlite_api, ore):
+    api, (grid, rows, grades) = sqlite_api, simulate(60, 1)
+    ids = [f"M-{n}" for n in range(60)]
+    options = {"target_name": "Mo", "analyte": "Mo", "unit": "ppm", "method": "pls"}
+    model = train(rows, 200 * grades, wavelengths_nm=grid, ids=ids, **options)
+    ok(activate(api, "demo", upload(api, modelfile.dump(model))))
+    ids = scanned(api, ore, 20)
+    ok(post(api, "demo", "STD", ore[1][0], grid, purpose="standard"), 201)
+    found = np.c_[ore[2], 200 * ore[2] + 100][:20]
+    report = ok(send_assays(api, "demo", table_bytes({"Sample": ids}, ["Cu %", "Mo ppm"], found)))
+    verdicts = {each["analyte"]: each["verdict"] for each in report["verdicts"]}
+    assert verdicts == {"Cu": "agrees", "Mo": "disagrees"}
+    quality = get(api, "campaigns/demo/quality")
+    molybdenum = quality["analytes"]["Mo"]
+    assert molybdenum["accuracy"]["bias_pct"] == pytest.approx(0.01, abs=0.002)
+    assert [chart["name"] for chart in molybdenum["charts"]] == ["STD"]
+    assert "ppm Mo more" in quality["warnings"][0]
+    assert get(api, "campaigns/demo/holds")["holds"] == []
+    assert "Mo: Against the laboratory" in api.get("/quality?campaign=demo").text
 
 
 def test_duplicates_give_the_precision(sqlite_api, ore):

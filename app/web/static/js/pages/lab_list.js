@@ -1,32 +1,32 @@
-import { SLOW_S, campaign, campaignPath, get, isSimulated } from "../api.js";
+import { SLOW_S, address, campaign, campaignPath, get, pageAddress, send } from "../api.js";
 import { sampleLink } from "../columns.js";
 import { $, el, put, setText, table } from "../dom.js";
 import { onSubmit } from "../forms.js";
 import { counted } from "../words.js";
 
-const WHY = { spans_the_spectra: "Spans the spectra", random: "At random" };
+const WHY = JSON.parse($("#picks").dataset.why);
 const COLUMNS = [
-  { title: "Sample", cell: (pick) => el("span.listed", sampleLink(pick.measurement, pick.sample_id)) },
-  { title: "Why", cell: (pick) => WHY[pick.why] },
-  { title: "Packed", number: true, cell: (pick) => el("input", { type: "checkbox", "aria-label": `${pick.sample_id} is packed` }) },
+  { title: "Sample", cell: ({ pick }) => el("span.listed", sampleLink(pick.measurement, pick.sample_id)) },
+  { title: "Why", cell: ({ pick }) => WHY[pick.why] },
+  { title: "Send", number: true, cell: ({ tick }) => tick },
 ];
+let rows = [];
 
-/** Text that a spreadsheet would run as a formula gets a ' in front, as in every export. */
-const csvCell = (text) => `"${text.replace(/^[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
-
-function csvOf(picks) {
-  const rows = [["sample_id", "why", "simulated"], ...picks.map((pick) => [pick.sample_id, pick.why, String(isSimulated)])];
-  return new Blob(rows.map((row) => `${row.map(csvCell).join()}\r\n`), { type: "text/csv" });
-}
-
-onSubmit($("#ask"), async ({ count }) => {
+onSubmit($("#ask"), async (asked) => {
   $("#picks").hidden = true;
-  const picks = await get(`${campaignPath}/lab-list`, { count }, SLOW_S);
-  if (!picks.length) return "No sample has a good scan and no assay. Scan or import some samples first.";
+  const picks = await get(`${campaignPath}/lab-list`, asked, SLOW_S);
+  rows = picks.map((pick) => ({ pick, tick: el("input", { type: "checkbox", checked: "", "aria-label": `Send ${pick.sample_id}` }) }));
   setText($("#heading"), `${counted(picks.length, "sample")} from ${campaign} for copper assay`);
-  put($("#list"), table(COLUMNS, picks, { folding: false }));
-  URL.revokeObjectURL($("#csv").href);
-  $("#csv").href = URL.createObjectURL(csvOf(picks));
+  put($("#list"), table(COLUMNS, rows, { folding: false }));
+  $("#csv").href = address(`/api/v1${campaignPath}/lab-list/csv`, { ...asked, excel: true });
   $("#picks").hidden = false;
-  return picks.length < count ? `Only ${counted(picks.length, "sample")} could be chosen.` : "";
+  if (picks.length >= asked.count) return "";
+  return `Only ${counted(picks.length, "sample")} could be chosen. The others have an assay, await one, or have no good scan.`;
+});
+
+onSubmit($("#send"), async ({ name, others }) => {
+  const byHand = (others ?? "").split("\n").filter((line) => line.trim());
+  const samples = [...rows.filter(({ tick }) => tick.checked).map(({ pick }) => pick), ...byHand.map((sample_id) => ({ sample_id }))];
+  const sent = await send("POST", `${campaignPath}/dispatches`, { name, samples });
+  location.assign(pageAddress(`/dispatches/${sent.id}`));
 });

@@ -1,0 +1,8 @@
+import { campaignPath, send } from "../api.js";
+import { $ } from "../dom.js";
+import { onSubmit } from "../forms.js";
+
+onSubmit($("#cancel"), async () => {
+  await send("POST", `${campaignPath}/dispatches/${$("#cancel").dataset.dispatch}/cancel`);
+  location.reload();
+});
