@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from pydantic_core import to_json
 
+from app.checks import holding
 from app.domain.campaign import Campaign
 from app.domain.events import Actor, Event
 from app.domain.reply import Reply
@@ -35,9 +36,16 @@ class Change:
         return campaigns.get(self.connection, name)
 
     def record(self, campaign: Campaign | None, event: Event, id_: str | None = None) -> None:
+        """Call it once the change is made: almost any may start or lift a hold."""
         campaign_id = campaign.id if campaign else None
         if events.put(self.connection, id_ or new_id(), campaign_id, self.actor.name, event):
             self.events.append(event)
+            if campaign:
+                self.review_holds(campaign)
+
+    def review_holds(self, campaign: Campaign) -> None:
+        """For a change to checks or their results that has no event of its own."""
+        holding.review(self.site, self.connection, campaign.name)
 
     def answer(self, result: T) -> T:
         """What the caller gets, and gets again if it sends the same call under the same key."""

@@ -1,13 +1,10 @@
 """Admin routes that set a campaign up."""
 
-from typing import Annotated
+from fastapi import UploadFile
 
-from fastapi import Query, UploadFile
-
-from app.api.forms import only_in_the_url
 from app.api.intake import UPLOAD, takes
 from app.api.routing import Caller, TheSite, TheWorker, new_router
-from app.calibration import activation, assays, comparing
+from app.calibration import activation, comparing
 from app.calibration.activation import Activation, Rollback
 from app.domain.campaign import Campaign, NewCampaign, SettingsEdit
 from app.domain.values import checked
@@ -78,20 +75,6 @@ def roll_back_model(
 def compare_model(site: TheSite, name: str, model: str) -> comparing.Comparison:
     """What a re-score with this copper model would change. Stores nothing."""
     return comparing.compare(site, name, model)
-
-
-@router.post("/campaigns/{name}/assays", dependencies=[only_in_the_url(assays.AssayOptions)])
-@takes(UPLOAD)
-def import_assays(
-    site: TheSite,
-    caller: Caller,
-    name: str,
-    file: UploadFile,
-    options: Annotated[assays.AssayOptions, Query()],
-) -> assays.AssayReport:
-    """Join a laboratory's CSV or XLSX sheet to the scanned samples."""
-    file_name = printable(file.filename or "assays")
-    return assays.import_assays(site, name, file_name, file.file.read(), options, caller)
 
 
 @router.post("/demo", status_code=201)

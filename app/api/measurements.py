@@ -5,7 +5,7 @@ import tempfile
 from functools import partial
 from typing import Annotated, BinaryIO, cast
 
-from fastapi import Query, Response
+from fastapi import Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 from starlette.background import BackgroundTask
@@ -83,9 +83,10 @@ def move_measurement(site: TheSite, caller: Caller, id: str, body: Move) -> Meas
 
 
 @router.get("/files/{id}", response_class=Response)
-def download_original(site: TheSite, id: str) -> Response:
-    """A scan's or a sheet's original bytes."""
-    return Response(browsing.original(site, id), media_type="application/octet-stream")
+def download_original(request: Request, site: TheSite, id: str) -> Response:
+    """A scan's original bytes. An admin also gets a laboratory's sheet."""
+    content = browsing.original(site, id, scans_only=request.state.role != "admin")
+    return Response(content, media_type="application/octet-stream")
 
 
 @router.get("/export", response_class=StreamingResponse)

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app import limits
 from app.cli.common import (
     CampaignOption,
     JsonOption,
     given,
-    print_json,
     print_result,
     the_site,
     wait_for_job,
@@ -29,20 +27,6 @@ TargetOption = Annotated[
     str, typer.Option("--target", "--analyte", help="An analyte's symbol, or sonar.")
 ]
 RescoreOption = Annotated[bool, typer.Option("--rescore", help="Then re-score what is stored.")]
-
-
-@commands.command(rich_help_panel=_PANEL)
-def lab_list(
-    count: Annotated[int, typer.Option(min=1, max=limits.LAB_SAMPLES)] = 40,
-    campaign: CampaignOption = "default",
-) -> None:
-    """Print, as CSV, which samples to send to the laboratory."""
-    from app.calibration.lab_list import choose
-    from app.csv_text import csv_line
-
-    with the_site(create=False) as site:
-        picks = [(pick.sample_id, pick.why) for pick in choose(site, campaign, count)]
-    sys.stdout.buffer.writelines(map(csv_line, [("sample_id", "why"), *picks]))
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -192,12 +176,3 @@ def rescore(
     with the_site() as site:
         job = wait_for_job(site, rescoring.start(site, checked(rescoring.Rescore, wanted), CLI))
     print(f"Re-scored {job.done} measurements with model {job.model}")
-
-
-@commands.command(rich_help_panel=_PANEL)
-def quality(campaign: CampaignOption = "default") -> None:
-    """Print, as JSON, how the active model does against the laboratory and the checks."""
-    from app.calibration.quality import assess
-
-    with the_site(create=False) as site:
-        print_json(assess(site, site.campaign(campaign)))

@@ -2,23 +2,18 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.cli import importing, reading
 from app.cli.common import (
     CampaignOption,
-    InputFile,
-    JsonOption,
-    given,
-    print_json,
     the_site,
     writing,
     writing_csv,
 )
 from app.cli.filtering import with_filters
-from app.domain.events import CLI
 
 if TYPE_CHECKING:
     from app.domain.filters import Filters
@@ -27,47 +22,6 @@ commands = typer.Typer()
 commands.add_typer(importing.commands)
 commands.add_typer(reading.commands)
 _PANEL = "Files"
-
-
-@commands.command(rich_help_panel=_PANEL)
-def assays(
-    file: InputFile,
-    campaign: CampaignOption = "default",
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Preview only.")] = False,
-    unit: Annotated[
-        Literal["pct", "ppm"] | None, typer.Option(help="If the sheet states none; g/t is ppm.")
-    ] = None,
-    id_column: str | None = None,
-    copper_column: str | None = None,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Overwrite stored assays that differ.")
-    ] = False,
-    json: JsonOption = False,
-) -> None:
-    """Join a laboratory's CSV or XLSX sheet to the scanned samples."""
-    from app.calibration.assays import AssayOptions, import_assays
-    from app.domain.values import checked
-
-    columns = given(unit=unit, id_column=id_column, copper_column=copper_column)
-    options = checked(AssayOptions, {"dry_run": dry_run, "replace": replace} | columns)
-    with the_site(create=not dry_run) as site:
-        report = import_assays(site, campaign, file.name, file.read_bytes(), options, CLI)
-    if json:
-        return print_json(report)
-    print(f"Ids from {report.id_column!r}, copper from {report.copper_column!r} ({report.unit})")
-    for note in report.notes:
-        print(note)
-    for line in report.matched if dry_run else ():
-        grade = f"{line.qualifier}{line.copper_pct:g}%"
-        print(f"matched, line {line.line}: {line.lab_id} is {line.sample_id}, {grade}")
-    for kind, lines in (("unmatched", report.unmatched), ("conflicting", report.conflicting)):
-        for line in lines:
-            print(f"{kind}, line {line.line}: {line.lab_id}: {line.reason}")
-    return print(
-        f"{len(report.matched)} matched, {len(report.unmatched)} unmatched, "
-        f"{len(report.conflicting)} conflicting. "
-        + ("Nothing was stored." if dry_run else "The matched lines are stored.")
-    )
 
 
 @commands.command(rich_help_panel=_PANEL)

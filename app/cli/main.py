@@ -8,9 +8,11 @@ import sys
 import typer
 
 from app.cli import (
+    assays,
     calibration,
     field,
     files,
+    laboratory,
     mineral_library,
     minerals,
     offline,
@@ -34,6 +36,8 @@ for group in (
     field,
     scanning,
     files,
+    laboratory,
+    assays,
     calibration,
     teaching,
     offline,

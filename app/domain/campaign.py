@@ -10,6 +10,7 @@ from pydantic import (
 )
 
 from app import limits
+from app.domain.hold import Hold
 from app.domain.recipe import Recipe
 from app.domain.target import Kind, Target, kind_of
 from app.domain.values import Name, Nanometres, Percent, Repeats, Value
@@ -96,6 +97,8 @@ class Campaign:
     previous_copper_model: str | None
     sonar_model: str | None
     """These three repeat what `targets` says of the two that every campaign has."""
+    holds: tuple[Hold, ...] = ()
+    """The scans whose copper grades decide nothing, after a failed check or drift."""
 
     def require_open(self) -> None:
         if self.archived:

@@ -54,7 +54,8 @@ def _correct(site: Site, next_ids: dict[str, str], at_hand: Mapping[str, Scan] |
             commit = reprocess(site, ids, next_ids=next_ids, at_hand=at_hand)
             try:
                 with changing(site, Actor("drift")) as change:
-                    commit(change, change.campaign(name))
+                    commit(change, campaign := change.campaign(name))
+                    change.review_holds(campaign)
             except OvertakenError:
                 overtaken = True
     return overtaken

@@ -14,6 +14,7 @@ from app.calibration.scoring import Rows, Scores, score
 from app.change import Change, changing
 from app.domain.campaign import Campaign
 from app.domain.events import Actor
+from app.domain.hold import hold_on_new
 from app.domain.measurement import Float32s, Signal
 from app.domain.reply import Reply, Retry
 from app.domain.result import MENDABLE
@@ -78,6 +79,9 @@ def predict(site: Site, queries: Sequence[Query]) -> list[Answer | OrelightError
         if not MENDABLE.isdisjoint(found.reason):
             row = next(row for row, reason in enumerate(found.reason) if reason in MENDABLE)
             raise InvalidError(f"Row {row}: {found.message[row]}", "unusable_signal")
+        holds = campaign(query.campaign).holds if query.kind == "spectrum" else ()
+        if holds and (hold := hold_on_new(holds, found.model_id[0])):
+            found.reason[:] = [reason or hold.reason for reason in found.reason]
         return Answer(found, campaign(query.campaign).simulated)
 
     requests = [_attempt(request, query) for query in queries]

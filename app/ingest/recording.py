@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from app.calibration import grading, labels
 from app.calibration.grading import Outcomes
 from app.change import Change
+from app.checks import holding
 from app.domain.campaign import Campaign, Scale
 from app.domain.measurement import Signal, Source
 from app.domain.sample import SIMULATED_PREFIX, Sample, SampleRecord, measured_as
@@ -94,6 +95,8 @@ def store(
     signals.add(connection, revisions, [each.signal for each in new])
     grading.show(connection, revisions, graded)
     _keep_originals(connection, new)
+    if holding.tests_the_model(connection, placed):
+        change.review_holds(campaign)
     unhurried = (each for each in new if each.kind == "spectrum" and each.source != "api")
     minerals.keep(connection, campaign, {(each.id, 1): each.signal for each in unhurried})
     labels.put_told(change, campaign, placed, [each.confirmed_label for each in new])

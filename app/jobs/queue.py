@@ -88,6 +88,8 @@ class Task(Generic[R]):
             campaign = change.campaign(self.job.campaign, shared=True)
             if commit:
                 commit(change, campaign)
+                if not remaining:
+                    change.review_holds(campaign)
             if self.stop.is_set() or not jobs.advance(change.connection, self.part, after):
                 raise StoppedError
         self.part = after

@@ -161,8 +161,12 @@ def detail(site: Site, measurement_id: str) -> Detail:
     )
 
 
-def original(site: Site, file_id: str) -> bytes:
+def original(site: Site, file_id: str, *, scans_only: bool) -> bytes:
     with site.read() as connection:
+        if scans_only and not scans.is_of_a_scan(connection, file_id):
+            raise NotFoundError(
+                f"No scan has the file {file_id!r}. Other files are for admins.", "no_such_file"
+            )
         return scans.contents(connection, [file_id])[file_id]
 
 

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, select, update
 from app.domain.campaign import Campaign, CampaignSettings
 from app.domain.target import COPPER, SONAR, Target
 from app.errors import NotFoundError
+from app.store import holds
 from app.store.bulk import insert_tuples
 from app.store.tables import campaigns, targets
 
@@ -33,7 +34,7 @@ def every(connection: Connection) -> list[Campaign]:
 def add(
     connection: Connection, id_: str, name: str, simulated: bool, settings: CampaignSettings
 ) -> None:
-    row = (id_, name, simulated, settings.model_dump_json(), False, None)
+    row = (id_, name, simulated, settings.model_dump_json(), False, None, "[]")
     insert_tuples(connection, campaigns, [row])
 
 
@@ -53,8 +54,8 @@ def set_target(connection: Connection, campaign_id: str, target: Target) -> None
 
 
 def _campaign(rows: Sequence[Sequence[Any]]) -> Campaign:
-    id_, name, simulated, settings, archived, scale = rows[0][:6]
-    own = {row[6]: Target(*row[6:]) for row in sorted(rows, key=itemgetter(6))}
+    id_, name, simulated, settings, archived, scale, held = rows[0][:7]
+    own = {row[7]: Target(*row[7:]) for row in sorted(rows, key=itemgetter(7))}
     copper, sonar = own[COPPER], own[SONAR]
     return Campaign(
         id=id_,
@@ -67,6 +68,7 @@ def _campaign(rows: Sequence[Sequence[Any]]) -> Campaign:
         copper_model=copper.model,
         previous_copper_model=copper.previous_model,
         sonar_model=sonar.model,
+        holds=holds.parse(held),
     )
 
 

@@ -32,6 +32,14 @@ def of_campaign(connection: Connection, campaign_id: str, limit: int) -> list[Au
     return [AuditEntry(*row) for row in connection.execute(query.limit(limit))]
 
 
+def of_kind(
+    connection: Connection, campaign_id: str, action: str, subject: str | None = None
+) -> list[AuditEntry]:
+    query = _NEWEST.where(e.campaign_id == campaign_id, e.action == action)
+    rows = connection.execute(query.where(e.subject == subject) if subject else query)
+    return [AuditEntry(*row) for row in rows]
+
+
 def about(connection: Connection, subjects: list[str]) -> list[AuditEntry]:
     return [
         AuditEntry(*row) for row in connection.execute(_NEWEST.where(among(e.subject, subjects)))

@@ -71,6 +71,10 @@ def known_files(connection: Connection, digests: Iterable[str]) -> set[str]:
     return set(connection.scalars(select(files.c.id).where(among(files.c.id, digests))))
 
 
+def is_of_a_scan(connection: Connection, file_id: str) -> bool:
+    return bool(connection.scalar(select(exists().where(scans.c.file_id == file_id))))
+
+
 def of(connection: Connection, measurement_ids: Sequence[str]) -> list[StoredScan]:
     query = select(*(scans.c[name] for name in StoredScan.__dataclass_fields__))
     query = query.where(among(scans.c.measurement_id, measurement_ids)).order_by(scans.c.id)

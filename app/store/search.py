@@ -11,6 +11,7 @@ from app.domain.assay import Assay
 from app.domain.campaign import Campaign
 from app.domain.decision import is_rock_to_sort
 from app.domain.filters import Filters
+from app.domain.hold import Moment
 from app.domain.measurement import Measurement, Source
 from app.domain.result import NO_MODEL, Estimate, Outcome
 from app.domain.sample import Purpose
@@ -175,6 +176,7 @@ def _told(
         model_name,
         to_sort=is_rock_to_sort(purpose, void_reason),
         assay=None if lab_pct is None else Assay(lab_pct, own["lab_qualifier"] or ""),
+        scan=Moment(own["id"], own["taken_at"], own["instrument"]),
     )
     return {
         "result": result,

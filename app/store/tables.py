@@ -104,6 +104,7 @@ campaigns = Table(
     Column("settings", Text, nullable=False),
     Column("archived", Boolean, nullable=False),
     Column("scale", Text),
+    Column("holds", Text),  # JSON. Worked out from the checks and assays; NULL until it has been.
 )
 
 targets = Table(
@@ -340,8 +341,8 @@ acquisitions = Table(
 
 # The laboratory
 
-# `role` is `grade`, the laboratory's `repeat`, or a handheld `xrf` reading. A row that is
-# replaced or withdrawn ends, and stays.
+# `role` is `grade`, `other_method`, the laboratory's `repeat`, or a handheld `xrf` reading. A row
+# that is replaced or withdrawn ends, and stays.
 assays = Table(
     "assays",
     metadata,
@@ -359,6 +360,7 @@ assays = Table(
     Column("created_at", Key, nullable=False),
     Column("ended_at", Key),
     _partial("one_grade", _IS_GRADE, "campaign_id", "analyte", "sample_key", unique=True),
+    _partial("laboratory_repeats", "role = 'repeat'", "campaign_id", "analyte", "id"),
 )
 
 dispatches = Table(

@@ -10,10 +10,9 @@ from fastapi.staticfiles import StaticFiles
 from app.api.gate import is_page
 from app.api.problems import problem
 from app.api.routing import TheSite
-from app.calibration import quality
 from app.reporting import browsing
 from app.reporting.report import compile_report
-from app.web import geology, model_pages, people, report, signin, uploads
+from app.web import geology, laboratory, model_pages, people, report, signin, uploads
 from app.web.rendering import STATIC, page
 from app.web.shell import PageRoute, TheShell
 
@@ -25,7 +24,6 @@ _NEED_ONLY_THE_CAMPAIGN = {
     "/register": "register.html",
     "/measurements": "measurements.html",
     "/import": "import.html",
-    "/lab-list": "lab_list.html",
     "/audit": "audit.html",
     "/admin/assays": "assays.html",
     "/admin/settings": "settings.html",
@@ -43,6 +41,7 @@ def add_pages(app: FastAPI) -> None:
         signin.router,
         people.router,
         geology.router,
+        laboratory.router,
         model_pages.router,
         report.router,
         uploads.router,
@@ -81,11 +80,6 @@ def measurement(shell: TheShell, site: TheSite, id: str) -> Response:
     found = browsing.measurement(site, id)
     own = replace(shell, campaign=site.campaign(found.campaign))
     return own.page("measurement.html", measurement=found)
-
-
-@router.get("/quality")
-def quality_control(shell: TheShell, site: TheSite) -> Response:
-    return shell.page("quality.html", quality=quality.assess(site, shell.campaign))
 
 
 @router.get("/report")

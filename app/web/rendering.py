@@ -8,7 +8,8 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 
 from app import limits
-from app.calibration.quality import NEWEST_ASSAYS, NEWEST_CHECKS
+from app.calibration.precision import NEWEST_CHECKS
+from app.checks.unseen import NEWEST_ASSAYS
 from app.reporting.chart import svg
 from app.reporting.validation_plot import plot_svg
 from app.web import charts

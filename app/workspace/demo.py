@@ -20,7 +20,7 @@ from app.site import Site
 from app.store import samples
 from app.workspace import campaigns
 from drivers.clock import ManualClock
-from drivers.formats.assays import read_assays
+from drivers.formats.assays.sheet import read_assay_sheet
 from drivers.simulator.bench import open_simulator
 from drivers.simulator.ore import simulate
 from drivers.simulator.scene import grade_of
@@ -65,9 +65,8 @@ def fill(site: Site, actor: Actor) -> dict[str, int]:
         if samples.named(change.connection, campaign.id, [_sample_id(SAMPLES - 1)]):
             raise ConflictError("The demo campaign is already filled.", "already_filled")
         record(change, campaign, new)
-        assays.store(
-            change, campaign, name, content, read_assays(name, content), assays.AssayOptions()
-        )
+        sheet = read_assay_sheet(name, content)
+        assays.store(change, campaign, name, content, sheet, assays.AssayOptions())
         standards = campaign.settings.standards | certified
         campaigns.apply_settings(change, campaign, {"standards": standards}, {})
         return change.answer({"measurements": len(new)})

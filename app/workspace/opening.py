@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from app.checks import holding
 from app.settings import Settings
 from app.site import Site
 from app.store import schema
@@ -23,4 +24,5 @@ def open_site(settings: Settings, *, create: bool = True) -> Iterator[Site]:
     with closing(site.database):
         schema.migrate(site.database)
         campaigns.ensure_standing(site)
+        holding.catch_up(site)
         yield site

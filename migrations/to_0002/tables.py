@@ -95,6 +95,7 @@ campaigns = Table(
     Column("settings", Text, nullable=False),
     Column("archived", Boolean, nullable=False),
     Column("scale", Text),
+    Column("holds", Text),
 )
 
 targets = Table(
@@ -335,6 +336,7 @@ assays = Table(
     Column("created_at", Key, nullable=False),
     Column("ended_at", Key),
     _partial("one_grade", _IS_GRADE, "campaign_id", "analyte", "sample_key", unique=True),
+    _partial("laboratory_repeats", "role = 'repeat'", "campaign_id", "analyte", "id"),
 )
 
 dispatches = Table(

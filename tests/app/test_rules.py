@@ -9,22 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from app.acquisition.prompting import following
-from app.calibration import assays, quality
 from app.csv_text import csv_line, write_spectra
 from app.ingest.grouping import Grouping, SourceFile, grouped
 from drivers.formats.table import read_table
-
-IDS = st.text("aAb01-", min_size=1, max_size=4)
-
-
-@given(st.lists(IDS, unique=True, min_size=1), IDS, st.sampled_from([str.upper, " ".join]))
-def test_an_id_finds_its_own_sample_and_no_stranger(ids, lab_id, respell):
-    find = assays._finder(ids)
-    for id_ in ids:
-        assert find(f" {id_} ") == [id_]
-        assert id_ in find(respell(id_)) or respell(id_) in ids
-    for found in find(lab_id):
-        assert found.lower() == lab_id.lower() or int(found) == int(lab_id)
 
 
 @given(st.text(max_size=5), st.integers(0, 10**6), st.integers(1, 8), st.sampled_from(["", "a"]))
@@ -82,16 +69,3 @@ def test_a_table_of_spectra_reads_back_exactly(id_, values, gaps):
     assert table.ids == ("first", id_)
     np.testing.assert_array_equal(table.wavelengths_nm, grid)
     np.testing.assert_array_equal(table.values[1].astype(np.float32), values)
-
-
-def test_the_accuracy_rules_seldom_cry_wolf_and_seldom_miss_a_shift():
-    rng, sd = np.random.default_rng(0), 0.1
-
-    def share_warned(shift):
-        batches = 1 + shift + rng.normal(0, sd, (400, quality.RECENT))
-        bounds = (1 - 1.645 * sd, 1 + 1.645 * sd)
-        points = ([quality.Point("", "", "", 1, *bounds, None, lab) for lab in b] for b in batches)
-        return np.mean([bool(quality._accuracy_warnings(each)) for each in points])
-
-    assert share_warned(0) <= 0.01
-    assert share_warned(1.5 * sd) >= 0.99

@@ -41,6 +41,8 @@ OPERATOR_WRITES = {
     "/api/v1/imports",
     "/api/v1/imports/{id}/undo",
     "/api/v1/imports/{id}/regroup",
+    "/api/v1/campaigns/{name}/dispatches",
+    "/api/v1/campaigns/{name}/dispatches/{id}/cancel",
     "/api/v1/measurements/{id}",
     "/api/v1/measurements/{id}/void",
     "/api/v1/measurements/{id}/unvoid",

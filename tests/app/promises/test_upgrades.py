@@ -91,6 +91,9 @@ def test_a_decision_changes_only_for_an_assay_or_a_check(sqlite_env, tmp_path, n
             expected = None
         elif then["lab_copper_pct"] is not None:
             expected = "ore" if then["lab_copper_pct"] >= 1 else "waste"
+        elif expected:  # The campaign's blank read as ore, and no check had passed before it.
+            expected = "send_to_lab"
+            assert now["result"]["reason"] == "failed_check"
         assert now["result"]["decision"] == expected, then["sample_id"]
     assert len(found) == 69
 

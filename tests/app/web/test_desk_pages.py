@@ -158,31 +158,6 @@ def test_every_setting_can_be_changed(page, server):
     assert settings_of(server).items() >= wanted.items()
 
 
-def test_lab_list_is_formula_safe_and_a_unit_is_asked_for(page, server, tabs, ore):
-    tabs.allow(422)
-    grid, rows, _ = ore
-    for sample_id, row in zip(('=1+"2"', "B-2"), rows, strict=False):
-        body = {"campaign": "demo", "sample_id": sample_id, "reflectance": row.tolist()}
-        server.post("/api/v1/spectra", json=body | {"wavelengths_nm": grid.tolist()})
-    go_to(page, "Lab list")
-    press(page, "Choose samples")
-    assert b'"\'=1+""2""",' in download(page, page.get_by_text("Download CSV"))
-
-    go_to(page, "Assays")
-    page.get_by_label("Choose a sheet").set_input_files(upload(b"Sample,Cu\nB-2,5000\n", "a.csv"))
-    expect(page.get_by_role("status")).to_contain_text("percent or ppm")
-    page.get_by_label("Unit").select_option("ppm")
-    press(page, "Import 1 assay")
-    expect(page.get_by_text("1 assay imported")).to_be_visible()
-    page.get_by_label("Choose a sheet").set_input_files(upload(b"Sample,Cu %\nB-2,0.7\n", "b.csv"))
-    expect(stat(page, "Conflicting")).to_have_text("1")
-    page.get_by_label("Replace stored").check()
-    press(page, "Import 1 assay")
-    expect(page.get_by_text("1 assay imported")).to_be_visible()
-    found = server.get("/api/v1/measurements?campaign=demo&sample_id=B-2").json()
-    assert found["items"][0]["lab_copper_pct"] == 0.7
-
-
 def test_a_model_is_downloaded_uploaded_and_rolled_back(page, server):
     server.post("/api/v1/admin/demo").raise_for_status()
     made = run_job(server, "calibrate", campaign="demo", method="pls")["model"]

@@ -21,6 +21,7 @@ export const RESULT = {
   cell: (each) => [
     answerTag(each.answer),
     each.result.decided_by === "assay" && [" ", el("small", "by assay")],
+    each.result.status === "ok" && each.result.reason && [" ", el("small", sentence(each.result.reason))],
     isOutdated(each) && [" ", el("small", "Not by the active model")],
   ],
 };

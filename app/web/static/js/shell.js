@@ -6,7 +6,7 @@ $("#campaign").addEventListener("change", ({ target }) => {
   const chosen = target.value;
   // Back may restore this page as it is now, and it must still name its own campaign.
   target.value = campaign;
-  location.assign(address($("nav [aria-current]").pathname, { campaign: chosen }));
+  location.assign(address(($("nav [aria-current]") ?? location).pathname, { campaign: chosen }));
 });
 
 $("#menu").addEventListener("click", ({ target }) => {

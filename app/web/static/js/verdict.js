@@ -13,10 +13,11 @@ export const advice = (...words) => el("p.advice", words);
 
 export function verdict(measurement, cutoffPct) {
   const shown = answerPanel(measurement, cutoffPct);
-  const { model, model_name } = measurement.result;
+  const { model, model_name, status, reason, message } = measurement.result;
   if (measurement.shared_id) {
     shown.append(advice(el("b", "Id used twice: "), "another sample has it, with another hole, depth or purpose. Correct one of them."));
   }
+  if (status === "ok" && reason) shown.append(advice(el("b", `${sentence(reason)}: `), message));
   if (isOutdated(measurement)) shown.append(advice(el("b", "Not by the active model: "), "re-score to bring it up to date."));
   shown.append(...mineralLines(measurement));
   if (model) shown.append(el("p.model", `Model: ${model_name}`));
