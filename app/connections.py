@@ -1,6 +1,7 @@
 """Taking connections, up to a limit, and closing those whose other end has gone quiet."""
 
 import asyncio
+import errno
 import logging
 import socket
 import ssl
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 # Windows' usual loop closes the port for good when a caller resets as it is accepted
 # (CPython issue 93821).
 LOOP = "asyncio:SelectorEventLoop" if sys.platform == "win32" else "auto"
+_OUT_OF_SOCKETS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 _HANDSHAKE_S = 10
 _CROWDED_S = 2
 _GRACE_S = 2  # So that a route that is reading a large body can answer 408 first.
@@ -122,11 +124,11 @@ class Server(uvicorn.Server):
                 await asyncio.sleep(0.01)
             try:
                 caller, _ = await asyncio.get_running_loop().sock_accept(door.listener)
-            except ConnectionError:
-                continue
             except OSError as error:
-                log.warning("A connection could not be accepted: %s", error)
-                await asyncio.sleep(1)
+                # Any other cause is a caller that has left already, under one of many names.
+                if is_ours := error.errno in _OUT_OF_SOCKETS:
+                    log.warning("A connection could not be accepted: %s", error)
+                await asyncio.sleep(1 if is_ours else 0.001)
                 continue
             self._greeting.add(task := asyncio.create_task(self._greet(caller, door.tls)))
             task.add_done_callback(self._greeting.discard)

@@ -35,7 +35,8 @@ def add(
     new = checked(NewUser, {"name": name, "role": role.value})
     with the_site() as site:
         added = users.add(site, new, CLI)
-    print(f"Added {added.name} as an {added.role}. This key is shown only now:", file=sys.stderr)
+    if sys.stdout.isatty():
+        print(f"Added {added.name} as an {added.role}. This key is shown only now:")
     print(added.key)
 
 

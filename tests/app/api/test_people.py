@@ -1,6 +1,9 @@
 import re
 
+from typer.testing import CliRunner
+
 from app.api.access import COOKIE
+from app.cli.main import cli
 from app.keys import hash_of
 from tests.app.promises.stock import everything, ok, scan_upload, sonar
 from tests.app.service import OPERATOR_KEY, client, follow, problem, serving
@@ -72,6 +75,19 @@ def test_removal_and_signing_out_hold_at_once_on_every_server(api, env):
         problem(program.get("/readyz"), 401, "wrong_key")
         assert status_with(other, kept) == 401
         assert COOKIE not in other.get("/signin", params={"token": link}).cookies
+
+
+def test_the_commands(sqlite_api, sqlite_env):
+    def user(*arguments):
+        return CliRunner().invoke(cli, ["user", *arguments], env=sqlite_env, catch_exceptions=False)
+
+    with client(
+        sqlite_api.base_url, user("add", "Geóloga", "--role", "admin").stdout.strip()
+    ) as own:
+        ok(own.get(USERS))
+        assert re.fullmatch(r"admin .* Geóloga\n", user("list").stdout)
+        user("remove", "GEÓLOGA")
+        problem(own.get(USERS), 401, "wrong_key")
 
 
 def test_signing_in_as_another_ends_the_sign_in_that_it_replaces(sqlite_api):

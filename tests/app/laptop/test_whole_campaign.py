@@ -7,10 +7,19 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from tests.app.api.user import assay_sheet, r2, rows_of
+from tests.app.api.user import assay_sheet, listed, r2, rows_of
 from tests.app.cli.shell import refusal, run
 from tests.app.promises.stock import ok
-from tests.app.service import client, environment, follow, problem, process, run_job, wait_for
+from tests.app.service import (
+    client,
+    environment,
+    follow,
+    problem,
+    process,
+    run_job,
+    serving,
+    wait_for,
+)
 from tests.drivers.files import sig_bytes
 
 PIT = ("--campaign", "Peña norte")
@@ -42,11 +51,12 @@ def test_a_whole_campaign(tmp_path, monkeypatch, ore):
         assert printed("█{30}"), "the QR code"
         api = client(printed(r"serving on (\S+)")[1], key)
         ok(api.post("/api/v1/admin/campaigns", json={"name": PIT[1], "cutoff_pct": 1}))
+        run(env, "samples", "register.csv", *PIT)
         run(env, "import", "day [1]", "--group-by", "name", *PIT)
         run(env, "assays", "lab.csv", *PIT)
         job = run_job(api, "calibrate", campaign=PIT[1])
         assert job["state"] == "done", job
-        run(env, "activate", job["model"], *PIT)
+        ok(api.put(f"/api/v1/admin/campaigns/{PIT[1]}/model", json={"model": job["model"]}))
         assert run_job(api, "rescore", campaign=PIT[1])["state"] == "done"
 
         trust = ssl.create_default_context(cadata=api.get("/orelight.crt").text)
@@ -63,20 +73,27 @@ def test_a_whole_campaign(tmp_path, monkeypatch, ore):
             assert follow(tablet, url)["state"] == "done"
 
         run(env, "backup", "site.backup")
-        run(env, "user", "remove", "GEÓLOGA")
-        problem(api.get("/readyz"), 401, "wrong_key")
 
     moved = environment(tmp_path / "other laptop")
     run(moved, "restore", "site.backup")
     run(moved, "export", "--out", "grades.csv", *PIT)
     graded = {row["sample_id"]: row for row in rows_of(Path("grades.csv").read_bytes())}
-    assert set(graded) == set(truth)
+    assert (set(graded), graded["P07"]["hole"]) == (set(truth), "DH1")
     answered = [name for name in truth if graded[name]["copper_pct"]]
     assert len(answered) >= 45
     assert (
         r2([graded[n]["copper_pct"] for n in answered], np.array([*map(truth.get, answered)])) > 0.7
     )
-    assert "Geóloga" in run(moved, "user", "list")
+
+
+def test_a_file_dated_year_1_does_not_stop_the_watched_folder(tmp_path):
+    (folder := tmp_path / "scans").mkdir()
+    with serving(environment(tmp_path / "data", instrument=f"folder:{folder}")) as api:
+        wait_for(lambda: ok(api.get("/api/v1/instrument"))["connected"])
+        never_set = {"time": "1/2/0001 1:00:00 AM, 1/2/0001 1:01:00 AM"}
+        for stored, header in enumerate((never_set, {}), start=1):
+            (folder / f"rock{stored}_000.sig").write_bytes(sig_bytes(seed=stored, header=header))
+            wait_for(lambda stored=stored: len(listed(api, "default")) == stored)
 
 
 def test_arguments_arrive_as_typed_and_errors_as_utf_8(tmp_path, monkeypatch):

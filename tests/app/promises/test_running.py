@@ -1,9 +1,11 @@
 """It can be run: logs, metrics, a clean stop, and the doctor."""
 
 import json
+import os
 import shutil
 import signal
 import socket
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
@@ -51,6 +53,20 @@ def test_a_stop_during_a_scan_is_clean_and_the_log_is_json_without_keys(stop, tm
         ("warning", "A wrong key was offered"),
         ("info", "Stopped"),
     ]
+
+
+def test_a_log_that_nobody_reads_stops_neither_serving_nor_stopping(sqlite_env, tmp_path):
+    os.mkfifo(log := tmp_path / "log")
+    unread = os.open(log, os.O_RDWR | os.O_NONBLOCK)
+    with suppress(BlockingIOError):
+        while True:
+            os.write(unread, bytes(4096))
+    with server_process(sqlite_env, log) as api:
+        ok(api.post("/api/v1/imports", files=scan_upload("rock")))
+        problem(api.get("/readyz", headers={"Authorization": "Bearer x"}), 401, "wrong_key")
+        api.process.terminate()
+        assert api.process.wait(60) == 0
+    os.close(unread)
 
 
 def samples(api):

@@ -24,7 +24,7 @@ async function show() {
     { title: "Name", cell: (person) => el("b", person.name) },
     { title: "Role", cell: (person) => sentence(person.role) },
     { title: "Added", labelled: true, cell: (person) => when(person.created_at) },
-    { title: "Key", number: true, cell: removal },
+    { title: "Access", number: true, cell: removal },
   ];
   put($("#list"), table(columns, people));
   $("#list").hidden = !people.length;
