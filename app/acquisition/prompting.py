@@ -1,13 +1,14 @@
 """What the technician should know before the next scan."""
 
-import re
 from dataclasses import dataclass
 
+from app.acquisition import series
 from app.calibration import quality
-from app.domain.filters import Filters
 from app.domain.sample import Purpose
+from app.ingest import registering
+from app.ingest.registering import Register
 from app.site import Site
-from app.store import search
+from app.store import scanned
 
 _NEXT_CHECK: dict[Purpose | None, Purpose] = {
     None: "standard",
@@ -23,36 +24,21 @@ class Prompt:
     next_sample_id: str | None
     check_due: Purpose | None
     warnings: list[str]
+    register: Register
 
 
 def prompt(site: Site, campaign_name: str) -> Prompt:
     campaign = site.campaign(campaign_name)
+    interval = campaign.settings.qc_interval
     with site.read() as connection:
-        recent = search.newest(connection, campaign, Filters(kind="spectrum"), 50)
-        last_check, since = search.last_check(connection, campaign)
-    samples = [each for each in recent if each.purpose == "sample"]
-    offered = None
-    if samples:
-        last = samples[0]
-        offered = last.sample_id
-        # A scan that failed is offered again. Checks may have taken numbers from the same series.
-        if last.result.status not in ("bad_scan", "stale_reference"):
-            taken = {each.sample_id for each in recent}
-            while offered in taken:
-                offered = following(offered)
-    due = 0 < campaign.settings.qc_interval <= since
+        at = series.position(connection, campaign)
+        offered = series.next_id(connection, campaign, at)
+        last_check, since = scanned.last_check(connection, campaign.id, interval)
+        register = registering.standing(connection, campaign, at.last_key)
     return Prompt(
-        samples[0].sample_id if samples else None,
+        at.last_rock.sample_id if at.last_rock else None,
         offered,
-        _NEXT_CHECK[last_check] if due else None,
+        _NEXT_CHECK[last_check] if 0 < interval <= since else None,
         quality.assess(site, campaign).warnings,
+        register,
     )
-
-
-def following(sample_id: str) -> str | None:
-    """A-009 is followed by A-010."""
-    match = re.fullmatch(r"(.*?)([0-9]+)([^0-9]*)", sample_id)
-    if match is None:
-        return None
-    start, number, end = match.groups()
-    return f"{start}{int(number) + 1:0{len(number)}}{end}"

@@ -1,11 +1,14 @@
 """Measuring through the serial driver, with a real instrument or the simulator."""
 
+import platform
 import threading
 import time
 from contextlib import closing
 
-from app.acquisition.station import RETRY_S, InstrumentState, Run, Station
+from app.acquisition.state import InstrumentState, Run
+from app.acquisition.station import RETRY_S, Station
 from app.domain.campaign import Campaign
+from app.domain.sample import Sample
 from app.errors import ConflictError, UnavailableError
 from app.ingest.averaging import processing_of, raw_scan
 from app.ingest.recording import refuse_real_scans
@@ -23,9 +26,12 @@ _GLANCE_S = 0.02
 
 
 class SerialStation(Station):
-    def __init__(self, site: Site, instrument: SerialInstrument) -> None:
-        super().__init__(site)
-        self._instrument = instrument
+    def __init__(self, site: Site, instrument: SerialInstrument, port: str | None = None) -> None:
+        """`port` is the identity of the port. Only the simulator has none."""
+        super().__init__(site, port or f"simulator on {platform.node()}")
+        self._instrument, self._has_port = instrument, port is not None
+        self._cut_off: Run | None = None
+        """The last run that a fault on the link ended."""
         self._port = threading.Lock()
         self._referencing = False
 
@@ -54,10 +60,10 @@ class SerialStation(Station):
             ids = {*filter(None, references.add(connection, [reference]))}
         self._correct_drift(ids)
 
-    def _instrument_state(self) -> InstrumentState:
+    def instrument_state(self) -> InstrumentState:
         instrument = self._instrument
         return InstrumentState(
-            "simulator" if self._site.settings.instrument == "simulator" else "serial",
+            "serial" if self._has_port else "simulator",
             instrument.name,
             instrument.connected,
             self._problem,
@@ -86,7 +92,7 @@ class SerialStation(Station):
         elif not campaign.simulated:
             raise ConflictError(
                 f"The instrument is simulated and campaign {campaign.name!r} is real. Scan into a "
-                "simulated campaign, such as 'demo', or set ORELIGHT_INSTRUMENT.",
+                "simulated campaign, such as 'demo', or choose another instrument.",
                 "simulated_instrument",
             )
 
@@ -99,6 +105,8 @@ class SerialStation(Station):
             try:
                 self._instrument.connect()
                 self._problem = None
+                if self._cut_off:
+                    self._cut_off.message = "The link to the instrument broke, and is back."
             except InstrumentError as error:
                 self._problem = str(error)
         until_s = time.monotonic() + _LINK_CHECK_S
@@ -117,7 +125,7 @@ class SerialStation(Station):
             try:
                 with self._port:
                     scan = self._instrument.take_scan(
-                        run.sample.sample_id, run.campaign.settings.max_reference_age_s
+                        self._name_for(run.sample), run.campaign.settings.max_reference_age_s
                     )
             except ReferenceNeededError as error:
                 self._pause(run, str(error))
@@ -125,6 +133,7 @@ class SerialStation(Station):
                 continue
             except InstrumentError:
                 if (faults := faults + 1) == _TRIES_PER_SCAN:
+                    self._cut_off = run
                     raise
                 self._stop.wait(RETRY_S / 2)
                 continue
@@ -136,6 +145,13 @@ class SerialStation(Station):
                 run.readings.append(raw_scan(f"scan {len(run.readings) + 1}", pack(scan), scan))
                 faults, panel_in_place = 0, False
         self._save(run, "serial")
+
+    def _name_for(self, sample: Sample) -> str:
+        """The emulator shows the rock that a name stands for, which a check's own id is not."""
+        if not self._instrument.simulated or sample.purpose in (None, "sample"):
+            return sample.sample_id
+        name = sample.qc_of or sample.sample_id
+        return f"blank {name}" if sample.purpose == "blank" else name
 
     def _pause(self, run: Run, message: str) -> None:
         while self._move(run, "paused", message) and not self._stop.wait(_GLANCE_S):

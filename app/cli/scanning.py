@@ -1,12 +1,28 @@
 """Commands for the bags: planning them, and scanning one."""
 
+import sys
+import time
 from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import CampaignOption, InputFile, JsonOption, print_json, the_site
+from app.cli import summaries
+from app.cli.common import (
+    CampaignOption,
+    InputFile,
+    InstrumentOption,
+    JsonOption,
+    ProfileOption,
+    SheetOption,
+    given,
+    print_json,
+    print_result,
+    progress_bar,
+    the_site,
+)
 from app.domain.events import CLI
+from app.errors import UnavailableError
 
 if TYPE_CHECKING:
     from app.ingest.registering import RegisterReport
@@ -31,7 +47,7 @@ def samples(
     campaign: CampaignOption = "default",
     feet: Annotated[bool, typer.Option("--feet", help="Where a heading states no unit.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Store nothing.")] = False,
-    sheet: Annotated[str | None, typer.Option(help="Which of a workbook's sheets.")] = None,
+    sheet: SheetOption = None,
     column: Annotated[
         list[str] | None,
         typer.Option(metavar="ROLE=HEADING", help="Names a column outright, as in id=Bag."),
@@ -53,6 +69,62 @@ def samples(
         print_json(report)
     else:
         _tell(report)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def scan(
+    sample_id: str,
+    campaign: CampaignOption = "default",
+    repeats: int | None = None,
+    details: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="FIELD=VALUE",
+            help="purpose, qc_of, hole, from_m, to_m, latitude, longitude or notes.",
+        ),
+    ] = None,
+    condition: Annotated[str | None, typer.Option(help="Marks a rescan, as in wet.")] = None,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", help="Scan although the register says otherwise.")
+    ] = False,
+    instrument: InstrumentOption = None,
+    serial_profile: ProfileOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Take a reference and measure one sample, while no server has the instrument."""
+    from app.acquisition.choosing import station_for
+    from app.acquisition.state import ScanRequest
+    from app.domain.values import checked
+
+    fields = given(sample_id=sample_id, campaign=campaign, repeats=repeats, condition=condition)
+    order = checked(ScanRequest, _pairs(details) | fields | {"confirmed": confirm})
+    with (
+        the_site(instrument=instrument, serial_profile=serial_profile) as site,
+        station_for(site).attended() as station,
+    ):
+
+        def ask(request: str) -> None:
+            if not station.state().simulated:
+                print(f"{request}, then press Enter.", file=sys.stderr)
+                input()
+
+        if station.state().needs_reference:
+            ask("Put the white panel under the probe")
+            station.take_reference()
+            ask("Put the sample under the probe")
+        run = station.start(order, CLI)
+        try:
+            with progress_bar("Scanning") as show:
+                while run.state in ("scanning", "saving"):
+                    time.sleep(0.05)
+                    run = station.acquisition(run.id)
+                    show(run.done, run.total)
+        finally:
+            station.cancel(run.id)  # Or the next start would still be waiting for this sample.
+    if run.measurement is None:
+        raise UnavailableError(run.message)
+    print_result(run.measurement, summaries.of_measurement, json=json)
 
 
 def _pairs(texts: list[str] | None) -> dict[str, str | None]:

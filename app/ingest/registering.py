@@ -54,7 +54,7 @@ class RegisterReport:
 class Register:
     registered: int
     left: int
-    """Those that have no scan."""
+    """Those that have no good scan."""
     upcoming: list[SampleRecord]
     """The next few of those."""
 
@@ -96,13 +96,17 @@ def load(
 
 
 def standing(connection: Connection, campaign: Campaign, after_key: str = "") -> Register:
-    """What is left to scan: first the bags after this one, and then any that were skipped."""
     registered, left = samples.count_registered(connection, campaign.id)
-    upcoming = samples.unscanned(connection, campaign.id, after_key, _FIRST_ROWS) if left else []
-    if len(upcoming) < min(left, _FIRST_ROWS):
-        skipped = samples.unscanned(connection, campaign.id, "", _FIRST_ROWS - len(upcoming))
-        upcoming += [each for each in skipped if each.id <= after_key]
-    return Register(registered, left, upcoming)
+    return Register(registered, left, upcoming(connection, campaign, after_key) if left else [])
+
+
+def upcoming(connection: Connection, campaign: Campaign, after_key: str) -> list[SampleRecord]:
+    """What is left to scan: first the bags after this one, and then any that were skipped."""
+    ahead = samples.unscanned(connection, campaign.id, after_key, _FIRST_ROWS)
+    if len(ahead) == _FIRST_ROWS:
+        return ahead
+    skipped = samples.unscanned(connection, campaign.id, "", _FIRST_ROWS - len(ahead))
+    return ahead + [each for each in skipped if each.id <= after_key]
 
 
 def clear(site: Site, campaign_name: str, actor: Actor) -> dict[str, int]:
@@ -117,6 +121,7 @@ def clear(site: Site, campaign_name: str, actor: Actor) -> dict[str, int]:
 def _planned(
     connection: Connection, campaign: Campaign, listing: Listing[RegisterRow], *, stored: bool
 ) -> tuple[Plan, RegisterReport]:
+    campaign.require_open()
     plan = detailing.plan(connection, campaign, listing.rows, as_register=True)
     whole = {each.id: each for each in samples.every(connection, campaign.id)}
     whole |= {each.id: each for each in (*plan.added, *(after for _, after in plan.changed))}

@@ -17,11 +17,13 @@ from sqlalchemy import (
     update,
 )
 
+from app.domain.result import SPOILT
 from app.domain.sample import SampleRecord
 from app.domain.spelling import fold
 from app.store import assays as assay_store
 from app.store.bulk import among, insert_tuples, listed
-from app.store.tables import assays, dispatched_samples, measurements, samples
+from app.store.decisions import IS_SHOWN
+from app.store.tables import assays, dispatched_samples, measurements, results, samples
 
 s = samples.c
 _CHANGEABLE = tuple(name for name in s.keys() if name != "id")  # noqa: SIM118
@@ -41,6 +43,19 @@ def _is_scanned(table: FromClause = samples) -> ColumnElement[bool]:
 def _is_assayed(table: FromClause = samples) -> ColumnElement[bool]:
     a = assays.alias().c
     return exists().where(a.sample_key == table.c.id, a.ended_at.is_(None)).correlate(table)
+
+
+def is_good_scan(table: FromClause) -> ColumnElement[bool]:
+    """Of a row of `measurements`: nothing about it calls for scanning again."""
+    r = results.c
+    shown = exists().where(r.measurement_id == table.c.id, IS_SHOWN, r.status.not_in(SPOILT))
+    return shown.correlate(table)
+
+
+def _is_to_scan() -> ColumnElement[bool]:
+    own = measurements.alias()
+    good = exists().where(own.c.sample_key == s.id, own.c.void_reason.is_(None), is_good_scan(own))
+    return ~good.correlate(samples)
 
 
 _RECORDS = select(*(s[field.name] for field in fields(SampleRecord)))
@@ -73,9 +88,14 @@ def in_use(connection: Connection, keys: Iterable[str]) -> set[str]:
     return set(connection.scalars(query))
 
 
+def has_register(connection: Connection, campaign_id: str) -> bool:
+    query = select(s.id).where(s.campaign_id == campaign_id, s.registered).limit(1)
+    return connection.scalar(query) is not None
+
+
 def count_registered(connection: Connection, campaign_id: str) -> tuple[int, int]:
-    """The samples in the register, and those of them that have no scan."""
-    query = select(func.count(), func.count().filter(~_is_scanned()))
+    """The samples in the register, and those of them that have no good scan."""
+    query = select(func.count(), func.count().filter(_is_to_scan()))
     every, left = connection.execute(query.where(s.campaign_id == campaign_id, s.registered)).one()
     return every, left
 
@@ -86,7 +106,7 @@ def unscanned(
     """In the register's order, which is that of the keys."""
     # The campaign is compared as an expression, so that the walk follows the keys and stops early.
     query = _RECORDS.where(s.campaign_id + "" == campaign_id, s.id > after_key, s.registered)
-    return _sorted(connection.execute(query.where(~_is_scanned()).order_by(s.id).limit(limit)))
+    return _sorted(connection.execute(query.where(_is_to_scan()).order_by(s.id).limit(limit)))
 
 
 def unregister(connection: Connection, campaign_id: str) -> int:

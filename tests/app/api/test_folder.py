@@ -4,19 +4,20 @@ import pytest
 
 from app.ingest import averaging
 from drivers.formats.names import sample_name
+from drivers.svc import arrivals
 from tests.app.api.user import (
+    configure,
     create,
     detail,
     file_names,
     get,
     listed,
     ok,
-    refused,
     rock_file,
     send_files,
 )
 from tests.app.postgres import running_postgres
-from tests.app.service import environment, follow, serving, wait_for
+from tests.app.service import environment, follow, problem, run_job, serving, wait_for
 
 
 @pytest.fixture
@@ -73,9 +74,9 @@ def test_five_presses_make_five_samples_under_three_references(env, folder, refe
 
 def test_unasked_files_are_stored_singly_and_once_even_after_a_stop(env, folder):
     with watching(env, folder) as api:
-        assert "own program" in refused(api.post("/api/v1/instrument/reference"), 409)
+        problem(api.post("/api/v1/instrument/reference"), 409, "reference_in_files")
         order = {"campaign": "demo", "sample_id": "A"}
-        assert "simulated" in refused(api.post("/api/v1/instrument/measure", json=order), 409)
+        problem(api.post("/api/v1/instrument/measure", json=order), 409, "simulated_campaign")
         create(api, "pit")
         url = press(api, "A", 2, campaign="pit")
         (folder / "a_1.sig.jpg").write_bytes(b"\xff\xd8\xff")
@@ -131,18 +132,63 @@ def test_a_late_repeat_of_the_sample_before_is_left_out(watched, folder):
     assert stored(watched, 3) == {"A": ["a_1.sig"], "a_2": ["a_2.sig"], "B": ["b_3.sig", "b_4.sig"]}
 
 
-def test_a_cancelled_samples_files_are_kept_but_not_in_the_next(watched, folder):
+def test_a_cancelled_samples_files_are_put_aside_under_its_id(watched, folder):
     url = press(watched, "A", 3)
     write(folder, "day_1", "day_2")
     counted(watched, url, 2)
     assert ok(watched.post(f"{url}/cancel"))["state"] == "cancelled"
     press(watched, "B", 1)
     write(folder, "day_3")
-    assert stored(watched, 3) == {
-        "day_1": ["day_1.sig"],
-        "day_2": ["day_2.sig"],
-        "B": ["day_3.sig"],
-    }
+    assert stored(watched, 2) == {"A": ["day_1.sig", "day_2.sig"], "B": ["day_3.sig"]}
+    configure(watched, "default", cuts_nm=[985, 1895])
+    run_job(watched, "reprocess")
+    aside = listed(watched)[0]
+    assert (aside["revision"], aside["result"]["reason"]) == (2, "put_aside")
+
+
+def test_the_next_rocks_files_never_fill_a_sample_that_is_short(env, folder):
+    with watching(env, folder) as api:
+        create(api, "pit")
+        url = press(api, "A17", 10, campaign="pit", hole="DH1")
+        write(folder, *(f"A17_{n}" for n in range(4)))
+        counted(api, url, 4)
+    with watching(env, f"{folder}/") as api:
+        counted(api, url, 4)
+        write(folder, *(f"A18_{n}" for n in range(4, 10)))
+        wait_for(lambda: get(api, "instrument")["files"]["unasked_count"] == 6)
+        assert "A18_9.sig" in ok(api.get(url))["message"]
+        assert get(api, "campaigns/pit/next")["next_sample_id"] is None
+        made = ok(api.post(f"{url}/finish"))["measurement"]
+        assert (made["campaign"], made["hole"]) == ("pit", "DH1")
+    with watching(env, folder) as api:
+        ids = [each["id"] for each in get(api, "instrument")["files"]["unasked"]]
+        order = {"campaign": "pit", "sample_id": "A18", "files": ids}
+        assert ok(api.post("/api/v1/instrument/files/give", json=order))["state"] == "done"
+        problem(api.post("/api/v1/instrument/files/give", json=order), 409, "changed_meanwhile")
+        assert {id_: len(names) for id_, names in file_names(api, "pit")} == {"A17": 4, "A18": 6}
+        assert get(api, "instrument")["files"]["unasked"] == []
+
+
+def test_names_that_tell_nothing_leave_two_rocks_to_the_spectra(watched, folder):
+    url = press(watched, "A17", 5)
+    for second, rock in enumerate(["A17"] * 2 + ["A18"] * 3):
+        name = f"270102_12{second // 2:02}_R001_T00{second}.sig"
+        (folder / name).write_bytes(rock_file(rock, at_s=second))
+    assert follow(watched, url)["measurement"]["result"]["reason"] == "two_rocks"
+
+
+def test_a_file_that_makes_a_reader_raise_jams_nothing(watched, folder, monkeypatch):
+    def read_file(name, data, real=arrivals.read_file):
+        return 1 / 0 if name.startswith("odd") else real(name, data)
+
+    monkeypatch.setattr(arrivals, "read_file", read_file)
+    queue = watched.app.state.switch.station._folder._queue
+    queue._hold_s = queue._give_up_s = 0.1
+    url = press(watched, "A", 1)
+    write(folder, "odd_1", "odd_2", "a_3")
+    assert follow(watched, url)["state"] == "done"
+    wait_for(lambda: get(watched, "instrument")["files"]["broken_count"] == 2)
+    assert ok(watched.post("/api/v1/instrument/files/dismiss"))["problem"] is None
 
 
 def test_a_copy_or_the_panel_is_no_repeat(watched, folder):

@@ -1,3 +1,4 @@
+import platform
 import sys
 import threading
 from contextlib import contextmanager
@@ -5,14 +6,17 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from app.acquisition import serial
+from app.acquisition import choosing, serial
+from app.acquisition.folder import identity_of
+from app.settings import Settings
+from app.workspace import backups
 from drivers.clock import ManualClock
 from drivers.simulator.bench import Bench
 from drivers.simulator.detectors import WAVELENGTHS_NM
 from drivers.simulator.emulator import LinkFault
 from drivers.simulator.scene import PANEL_REFLECTANCE, SceneFault, grade_of, reflectance_of
-from tests.app.api.user import configure, detail, get, listed, ok, refused
-from tests.app.service import environment, follow, process, serving, wait_for
+from tests.app.api.user import configure, detail, get, listed, ok
+from tests.app.service import environment, follow, problem, process, serving, settings_of, wait_for
 
 EMULATE_OPTIONS = [("--port", "0")] + ([] if sys.platform == "win32" else [()])
 
@@ -80,11 +84,11 @@ def assert_true_grade(run):
 
 def test_reference_then_ten_scans_give_the_rocks_grade(env):
     with Rig().serving(env) as api:
-        assert "reference" in refused(start(api), 409)
+        problem(start(api), 409, "reference_needed")
         assert get(api, "instrument")["reference_age_s"] is None
         state = ok(reference(api))
         assert (state["connected"], state["simulated"], state["reference_age_s"]) == (True, True, 0)
-        assert "simulated" in refused(start(api, campaign="default"), 409)
+        problem(start(api, campaign="default"), 409, "simulated_instrument")
 
         run = measure(api, hole="DH1", from_m=2, to_m=4)
         assert_true_grade(run)
@@ -93,7 +97,7 @@ def test_reference_then_ten_scans_give_the_rocks_grade(env):
         assert (stored["simulated"], stored["hole"], stored["to_m"]) == (True, "DH1", 4)
         assert len(detail(api, stored)["scans"]) == 10
         assert len(get(api, f"instrument/acquisitions/{run['id']}/repeats", after=7)) == 3
-        assert refused(api.get("/api/v1/instrument/acquisitions/none"), 404)
+        problem(api.get("/api/v1/instrument/acquisitions/none"), 404, "no_such_measurement")
 
 
 def test_a_reference_serves_for_ten_minutes_that_can_be_trusted(sqlite_env):
@@ -110,11 +114,11 @@ def test_a_reference_serves_for_ten_minutes_that_can_be_trusted(sqlite_env):
         ):
             ok(reference(api))
             spoil()
-            assert "take a reference" in refused(start(api), 409)
+            problem(start(api), 409, "reference_needed")
         configure(api, "demo", max_reference_age_s=60)
         ok(reference(api))
         rig.clock.advance(61)
-        assert "60 s" in refused(start(api), 409)
+        assert "60 s" in problem(start(api), 409, "reference_needed")["detail"]
         assert len(listed(api, "demo")) == 1
 
 
@@ -126,7 +130,7 @@ def test_a_reference_that_expires_midway_pauses_until_the_sample_is_back(env, in
         with rig.hold_before(4, api) as url:
             rig.clock.advance(601)
         assert "601 s" in wait_until(api, url, state="paused", done=3)["message"]
-        assert "busy" in refused(start(api, "A-2"), 409)
+        problem(start(api, "A-2"), 409, "instrument_busy")
         rig.bench.scene.inject(in_view, scans=8, after=1)
         ok(reference(api))
         run = follow(api, url)
@@ -142,8 +146,9 @@ def test_a_measurement_keeps_the_instrument_until_it_is_cancelled(sqlite_env):
     with rig.serving(sqlite_env) as api:
         ok(reference(api))
         with rig.hold_before(3, api) as url:
-            assert "A-1" in refused(start(api, "A-2"), 409)
-            assert "busy" in refused(reference(api), 409)
+            assert "A-1" in problem(start(api, "A-2"), 409, "instrument_busy")["detail"]
+            assert ok(start(api, "a-1", guided=True), 202)["url"] == url
+            problem(reference(api), 409, "instrument_busy")
             assert ok(api.post(f"{url}/cancel"))["state"] == "cancelled"
             following = ok(start(api, "A-2"), 202)["url"]
         assert_true_grade(follow(api, following))
@@ -163,9 +168,10 @@ def test_link_faults_never_give_a_wrong_grade_and_a_pulled_cable_is_shown(sqlite
         run = follow(api, url)
         assert run["state"] == "failed" and "cable" in run["message"]
         assert "cable" in wait_for(lambda: get(api, "instrument")["problem"])
-        assert "cable" in refused(start(api), 503)
+        assert "cable" in problem(start(api), 503, "unavailable")["detail"]
         rig.bench.emulator.plugged_in = True
         wait_for(lambda: not get(api, "instrument")["problem"])
+        assert "is back" in ok(api.get(url))["message"]
         assert_true_grade(measure(api, repeats=3))
         assert len(listed(api, "demo")) == len(LinkFault) + 1
 
@@ -174,7 +180,7 @@ def test_a_spoilt_scan_is_stored_ungraded_and_its_id_is_offered_again(sqlite_env
     rig = Rig()
     with rig.serving(sqlite_env) as api:
         rig.bench.scene.inject(SceneFault.NO_LIGHT)
-        assert "no light" in refused(reference(api), 503)
+        assert "no light" in problem(reference(api), 503, "instrument_unavailable")["detail"]
         ok(reference(api))
         for fault, words in {
             SceneFault.PANEL_LEFT: "white panel",
@@ -221,14 +227,16 @@ def test_the_emulate_command_serves_the_serial_driver(tmp_path, options):
     log = tmp_path / "emulator.log"
     with process({}, log, "emulate", *options) as emulator:
         wait_for(lambda: log.read_text().endswith("=emulator\n"))
-        announced = dict(line.split("=") for line in log.read_text().split())
+        command, *variables = log.read_text().splitlines()
+        announced = dict(line.split("=") for line in variables)
+        assert f"--instrument {announced['ORELIGHT_INSTRUMENT']} --serial-profile" in command
         with serving(environment(tmp_path / "data") | announced) as api:
             assert ok(reference(api))["kind"] == "serial"
-            assert "simulated" in refused(start(api, campaign="default"), 409)
+            problem(start(api, campaign="default"), 409, "simulated_instrument")
             assert_true_grade(measure(api, repeats=3))
             emulator.kill()
             emulator.wait()
-            assert refused(reference(api), 503)
+            assert "Errno" not in problem(reference(api), 503, "instrument_unavailable")["detail"]
             assert not get(api, "instrument")["connected"]
 
 
@@ -248,5 +256,58 @@ def test_a_failing_instrument_is_shown_and_never_replaced(tmp_path, instrument, 
         assert words in wait_for(lambda: get(api, "instrument")["problem"])
         state = get(api, "instrument")
         assert not state["connected"] and state["kind"] != "simulator"
-        assert words in refused(start(api, campaign="default"), 503)
+        assert words in problem(start(api, campaign="default"), 503, "unavailable")["detail"]
         assert reference(api).is_error and start(api).is_error
+
+
+def test_a_restart_during_a_scan_is_told_and_keeps_the_bag(env):
+    rig = Rig()
+    with rig.serving(env) as api:
+        ok(reference(api))
+        with rig.hold_before(2, api, hole="DH1", from_m=50, to_m=51) as url:
+            rig.clock.advance(601)
+        wait_until(api, url, state="paused")
+    with Rig().serving(env) as api:
+        last = get(api, "instrument")["acquisition"]
+        assert (last["sample_id"], last["state"]) == ("A-1", "failed")
+        assert "restarted" in last["message"]
+        ok(reference(api))
+        assert measure(api, guided=True, offered=True, repeats=1)["measurement"]["from_m"] == 50
+
+
+def test_a_restore_under_the_server_leaves_it_answering(sqlite_api, sqlite_env, tmp_path):
+    backups.back_up(settings_of(sqlite_env), tmp_path / "before.backup")
+    ok(reference(sqlite_api))
+    measure(sqlite_api, repeats=1)
+    backups.restore(settings_of(sqlite_env), tmp_path / "before.backup", replace=True)
+    assert get(sqlite_api, "instrument")["acquisition"] is None
+    assert [sqlite_api.get(path).status_code for path in ("/", "/metrics")] == [200, 200]
+
+
+def test_an_instrument_is_claimed_by_what_it_is(tmp_path, monkeypatch):
+    def identities():
+        ports = ("COM3", "socket://spectrometer:4001", "socket://localhost:4001")
+        return [*map(choosing.port_identity, ports), identity_of(tmp_path)]
+
+    assert identity_of(tmp_path / "a" / "..") == identity_of(tmp_path)
+    assert choosing.port_identity("com3") == choosing.port_identity(r"\\.\COM3")
+    here = identities()
+    monkeypatch.setattr(platform, "node", lambda: "another laptop")
+    assert [a == b for a, b in zip(here, identities(), strict=True)] == [False, True, False, False]
+
+
+def test_an_admins_choice_is_used_at_once_and_kept(sqlite_api, tmp_path, monkeypatch):
+    def choose(instrument):
+        return sqlite_api.put("/api/v1/admin/instrument", json={"instrument": instrument})
+
+    problem(choose(f"folder:{tmp_path}/none"), 422, "no_such_folder")
+    problem(choose("serial:COM3"), 422, "unknown_instrument")
+    problem(choose("serial:loop://"), 422, "unknown_port")
+    (scans := tmp_path / "scans").mkdir()
+    for _ in range(2):
+        assert ok(choose(f"folder:{scans}"))["at_start"] == "simulator"
+    ok(start(sqlite_api, campaign="default"), 202)
+    problem(choose("simulator"), 409, "instrument_busy")
+    monkeypatch.delenv("ORELIGHT_INSTRUMENT", raising=False)
+    kept = choosing.choice_at_start(Settings(data_dir=tmp_path / "data"))
+    assert kept.instrument == f"folder:{scans}"

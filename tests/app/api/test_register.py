@@ -6,7 +6,7 @@ from app.domain.sample import SampleRecord
 from tests.app.service import problem
 
 URL = "/api/v1/campaigns/default/register"
-SHEET = """Sample ID,Hole,From,To,Type,Original,Easting,Northing,Lithology
+SHEET = """Sample ID,Hole,From,To,Type,Duplicate of,Easting,Northing,Lithology
 A1,DH1,0,2,,,500,900,granite
 A2,dh1,2,4,,,,,granite
 A3,DH1,5,7,,,,,

@@ -1,191 +1,207 @@
 // The Scan screen. It shows the server's state, so that a reload or a second tablet agrees.
-import { address, campaign, campaignPath, get, send } from "../api.js";
-import { GRADE, RESULT, SAMPLE } from "../columns.js";
-import { $, el, put, setText, table } from "../dom.js";
-import { attempt, onPress, say, values } from "../forms.js";
-import { acquisitionPanel, isActive, notReadyPanel, readyPanel, refusalPanel, startingPanel } from "../scan/answer.js";
+import { campaign, get, pageAddress, request, send } from "../api.js";
+import { $, el, setText } from "../dom.js";
+import { attempt, explain, onPress, say } from "../forms.js";
+import { acquisitionPanel, idlePanel, isActive, pendingPanel } from "../scan/answer.js";
+import { learnCampaign, obstacleOf, showWarnings } from "../scan/campaign.js";
+import { update } from "../scan/drawing.js";
 import * as entry from "../scan/entry.js";
+import { showFiles, tickedFiles } from "../scan/files.js";
 import { plotAcquisition } from "../scan/live_plot.js";
 import { lacksReference, showStation, showStationUnknown } from "../scan/station.js";
 import { advice } from "../verdict.js";
+import { counted } from "../words.js";
 
 const POLL_MS = { active: 150, idle: 1000 };
-const PATIENCE_S = 5;
+const PATIENCE_S = { poll: 5, start: 8 };
 const CAMPAIGN_MS = 10_000;
-const RECENT = 5;
+const CONSIDERING_MS = 400; // Some scanners end a code with two Enters.
 
 let instrument = null;
-let known = null; // The campaign, with what to know before the next scan.
-let knownAt = 0;
-let pending = null; // An order from this screen that has no acquisition: {sampleId, message}.
-let sent = null; // The last order that this screen started: {id, order}.
-let ended = null; // The last acquisition seen to have ended: {id, repeated}.
+let known = null;
+let learnt = null; // The acquisition as it stood when the campaign was last read.
+let repeated = null; // The id of an acquisition whose sample had been scanned before.
+let pending = null; // An order from this screen that has no acquisition.
+let away = null;
 let orders = 0;
 let wake = () => {};
 
 const own = () => (instrument?.acquisition?.campaign === campaign ? instrument.acquisition : null);
-const drawn = new Map();
+const isStarting = () => Boolean(pending && !pending.message);
+const same = (one, other) => one?.toLowerCase() === other?.toLowerCase();
 
-/** Only on a change, so that screen readers, focus and presses are not disturbed by polling. */
-function update(element, state, build) {
-  const key = JSON.stringify(state);
-  if (drawn.get(element) !== key) put(element, build());
-  drawn.set(element, key);
+function readiness() {
+  if (!instrument || !known) return { obstacle: away ?? undefined };
+  const obstacle = away ?? obstacleOf(instrument, known)[0];
+  return { obstacle, lacksReference: lacksReference(instrument, known.settings), watching: instrument.kind === "folder" };
 }
 
-/** Beside the id, for when the large panel is taken by another sample. */
-function sayNotScanned({ sampleId, message }) {
-  say($("#order-outcome"), `${sampleId} was not scanned. ${message}`, true);
-}
-
-const isMismatched = () => instrument.connected && instrument.simulated !== known.simulated;
-
-function showAnswer() {
-  const acquisition = own();
-  const watching = instrument?.kind === "folder";
-  if (pending && !isActive(acquisition)) {
-    update($("#verdict"), pending, () => (pending.message ? refusalPanel(pending) : startingPanel(pending.sampleId)));
+function show() {
+  const [acquisition, ready, verdict] = [own(), readiness(), $("#verdict")];
+  const waiting = pending && !isActive(acquisition);
+  if (waiting) {
+    update(verdict, [pending, ready], () => pendingPanel(pending, ready));
   } else if (acquisition) {
-    const [cutoffPct, repeated] = [known.settings.cutoff_pct, ended?.id === acquisition.id && ended.repeated];
-    update($("#verdict"), [acquisition, cutoffPct, repeated], () => {
-      const shown = acquisitionPanel(acquisition, cutoffPct, watching);
-      if (acquisition.measurement && acquisition.message) shown.append(advice(acquisition.message));
-      if (repeated) shown.append(advice(el("b", "Repeated id: "), "this sample was scanned before."));
+    const [cutoffPct, again] = [known?.settings.cutoff_pct ?? null, repeated === acquisition.id];
+    update(verdict, [acquisition, cutoffPct, again, acquisition.measurement || ready], () => {
+      const shown = acquisitionPanel(acquisition, cutoffPct, ready);
+      if (again) shown.append(advice(el("b", "Repeated id: "), "this sample was scanned before."));
       return shown;
     });
   } else if (instrument) {
-    const lacking = lacksReference(instrument, known.settings);
-    const able = instrument.connected && !isMismatched() && !isActive(instrument.acquisition);
-    update($("#verdict"), [able, lacking], () => (able ? readyPanel(lacking, watching) : notReadyPanel()));
+    update(verdict, ready, () => idlePanel(ready));
   }
-  if (pending || acquisition?.state !== "done") $("#verdict").classList.remove("past");
-  $("#cancel").hidden = !["scanning", "paused"].includes(acquisition?.state);
+  if (pending || acquisition?.state !== "done") verdict.classList.remove("past");
+  const stoppable = ["scanning", "paused"].includes(acquisition?.state);
+  const files = stoppable && ready.watching && acquisition.done;
+  [$("#cancel").hidden, $("#finish").hidden, $("#confirm").hidden] = [!stoppable, !files, !(waiting && pending.question)];
+  setText($("#cancel"), files ? "Put aside" : "Cancel scan");
+  setText($("#finish"), `Finish with ${counted(files || 0, "file")}`);
+  setText($("#away"), away && `${verdict.textContent.includes(away) ? "" : `${away} `}What is shown may be out of date; this page keeps trying.`);
+  if (!instrument || !known) return;
+  showWarnings(instrument, known, verdict.textContent);
+  showFiles(instrument.files, isActive(acquisition) ? acquisition.sample_id : entry.sampleId());
 }
 
-function showWarnings() {
-  const { acquisition, problem, simulated } = instrument;
-  const elsewhere = isActive(acquisition) && !own() && acquisition.campaign;
-  const mismatched = isMismatched();
-  const scanIn = (name) => el("a", { href: address("/", { campaign: name }) }, `Go to ${name}`);
-  update($("#warnings"), [problem, elsewhere, mismatched, known.prompt.warnings], () => [
-    problem && el("p.notice.error", problem),
-    elsewhere && el("p.notice", "The instrument is busy in another campaign. ", scanIn(elsewhere), "."),
-    mismatched &&
-      el(
-        "p.notice.warning",
-        simulated ? "The simulator can’t scan into a real campaign. " : "A real instrument can’t scan into a simulated campaign. ",
-        scanIn(simulated ? "demo" : "default"),
-        ".",
-      ),
-    known.prompt.warnings.map((warning) => el("p.notice.warning", warning)),
-  ]);
+/** Whenever the last scan ends or is corrected, here or on another tablet, the offer may change. */
+async function followCampaign() {
+  const [acquisition, ordersBefore] = [own(), orders];
+  const state = JSON.stringify(isActive(acquisition) ? acquisition.id : acquisition);
+  const changed = state !== learnt;
+  if (!changed && (isActive(acquisition) || performance.now() - known.at < CAMPAIGN_MS)) return;
+  if (isActive(acquisition)) entry.showPrompt(known.prompt, true);
+  else {
+    const made = changed && acquisition?.measurement;
+    const asked = { campaign, sample_id: made?.sample_id, kind: "spectrum", limit: 1 };
+    const [latest, scans] = await Promise.all([learnCampaign(), made?.purpose === "sample" && !entry.form.elements.condition.value && get("/measurements", asked)]);
+    known = latest;
+    if (scans?.total > 1) repeated = acquisition.id;
+    if (orders !== ordersBefore) return;
+    entry.showPrompt(known.prompt, isStarting());
+    if (changed) entry.returnFocus();
+  }
+  learnt = state;
 }
 
-async function learnCampaign() {
-  const [found, prompt, recent] = await Promise.all([
-    get(campaignPath),
-    get(`${campaignPath}/next`),
-    get("/measurements", { campaign, kind: "spectrum", limit: RECENT }),
-  ]);
-  [known, knownAt] = [{ ...found, prompt }, performance.now()];
-  entry.showPrompt(prompt);
-  update($("#recent"), recent.items, () => table([SAMPLE, RESULT, GRADE], recent.items));
-  $("#nothing-yet").hidden = recent.total > 0;
-}
-
-async function afterEnd({ id, sample_id, measurement }) {
-  const ordersBefore = orders;
-  const [times] = await Promise.all([measurement?.purpose === "sample" && entry.timesScanned(sample_id), learnCampaign()]);
-  ended = { id, repeated: times > 1 };
-  if (orders !== ordersBefore) return;
-  const usable = measurement && !["bad_scan", "stale_reference"].includes(measurement.result.status);
-  if (!usable && sent?.id === id) entry.restore(sent.order);
-  else entry.offer(measurement ? known.prompt.next_sample_id : sample_id);
-  entry.returnFocus();
+function adopt(state) {
+  const started = state.acquisition;
+  if (instrument && started && started.id !== instrument.acquisition?.id) {
+    if (pending?.message && same(started.sample_id, pending.sampleId)) entry.release(); // Its answer was lost.
+    else if (pending?.message) sayNotScanned(pending.sampleId, pending.message);
+    if (!isStarting()) pending = null;
+    $("#verdict").classList.remove("past");
+  }
+  if (state.connected && (away || !instrument?.connected)) say($("#reference-outcome"), "");
+  [instrument, away] = [state, null];
 }
 
 async function poll() {
   const ordersBefore = orders;
-  const [state] = await Promise.all([get("/instrument", {}, PATIENCE_S), known ?? learnCampaign()]);
+  const [state, first] = await Promise.all([get("/instrument", {}, PATIENCE_S.poll), !known && learnCampaign()]);
+  known ??= first;
   // An answer from before the latest order would bring the previous sample's verdict back.
   if (orders !== ordersBefore) return;
-  if (instrument && state.acquisition?.id !== instrument.acquisition?.id) {
-    if (pending?.message && state.acquisition?.sample_id !== pending.sampleId) sayNotScanned(pending);
-    pending = null;
-    $("#verdict").classList.remove("past");
-  }
-  instrument = state;
+  adopt(state);
   showStation(instrument, known.settings);
-  showWarnings();
-  showAnswer();
-  const acquisition = own();
-  if (acquisition && !isActive(acquisition) && ended?.id !== acquisition.id) {
-    await afterEnd(acquisition);
-    showWarnings();
-    showAnswer();
-  } else if (!isActive(acquisition) && !pending) {
-    if (performance.now() - knownAt > CAMPAIGN_MS) await learnCampaign();
-    if (!acquisition && orders === ordersBefore) entry.offer(known.prompt.next_sample_id);
-  }
-  await plotAcquisition(pending ? null : acquisition);
+  show();
+  await followCampaign();
+  show();
+  await plotAcquisition(pending ? null : own());
 }
 
-entry.form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const sampleId = entry.form.elements.sample_id.value.trim();
-  const busy = isActive(own()) || (pending && !pending.message);
-  if (!sampleId || (busy && sampleId === pending?.sampleId)) return;
-  say($("#order-outcome"), "");
-  entry.sending();
-  if (busy) {
-    entry.keepId();
-    return sayNotScanned({ sampleId, message: "The instrument was busy. Press Enter once it is free." });
-  }
+/** Beside the id, for when the large panel is taken by another sample. */
+function sayNotScanned(sampleId, message) {
+  say($("#order-outcome"), `${sampleId} was not scanned. ${message}`, true);
+}
+
+/** With `files`, those become the sample's repeats, and no others are waited for. */
+async function start(files) {
+  const sampleId = entry.sampleId();
+  const confirmed = pending?.question && same(sampleId, pending.sampleId) && !pending.retyped;
+  if (confirmed && performance.now() - pending.at < CONSIDERING_MS) return;
+  if (confirmed) files ??= pending.files;
+  let undo = entry.keep;
   orders++;
   pending = { sampleId };
-  showAnswer();
   try {
-    const order = values(entry.form);
-    const acquisition = await send("POST", "/instrument/measure", { ...order, campaign });
-    [sent, pending] = [{ id: acquisition.id, order }, null];
+    const order = { ...entry.order(), confirmed: Boolean(confirmed), files };
+    undo = entry.handOver();
+    show();
+    const acquisition = await (await request("POST", `/api/v1/instrument/${files ? "files/give" : "measure"}`, order, AbortSignal.timeout(1000 * PATIENCE_S.start))).json();
+    pending = null;
     instrument &&= { ...instrument, acquisition };
-    entry.clearDetails();
   } catch (error) {
-    pending = { sampleId, message: error.message };
-    entry.keepId();
+    const passing = error.status === 503 || error.code === "reference_needed" || error.message.startsWith("Orelight is not answering");
+    pending = { sampleId, files, message: explain(error, entry.form), passing, question: error.code === "check_the_bag", at: performance.now() };
+    if (passing && error.code !== "reference_needed") away = error.message;
+    undo();
+    if (error.code === "offer_changed") entry.release();
+    if (isActive(own())) sayNotScanned(sampleId, pending.message);
   }
+  learnt = null;
   orders++;
-  showAnswer();
+  show();
   wake();
+}
+
+entry.form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const sampleId = entry.sampleId();
+  const underWay = isStarting() ? pending.sampleId : isActive(own()) && own().sample_id;
+  say($("#order-outcome"), "");
+  if (!sampleId) return;
+  if (!underWay) return start();
+  if (same(sampleId, underWay)) return entry.release(); // Its barcode was read twice.
+  entry.keep();
+  sayNotScanned(sampleId, `The instrument was busy with ${underWay}. Press Enter once it is free.`);
 });
 
-// Once another id is being typed, the verdict on show is plainly the previous sample's.
-entry.form.elements.sample_id.addEventListener("input", () => {
-  $("#verdict").classList.toggle("past", !pending && own()?.state === "done");
+entry.form.addEventListener("input", ({ target }) => {
+  if (pending) pending.retyped = true; // A question is about what was sent, and reading the code again is no answer.
+  // Once another id is being typed, the verdict on show is plainly the previous sample's.
+  if (target.name === "sample_id") $("#verdict").classList.toggle("past", !pending && own()?.state === "done");
 });
+
+$("#confirm").addEventListener("click", () => entry.form.requestSubmit());
 
 onPress($("#take-reference"), async () => {
   entry.focusId();
   await send("POST", "/instrument/reference");
-  if (pending?.message) pending = { ...pending, message: "The reference is taken. Put the sample under the probe and press Enter." };
   wake();
 });
 
-$("#cancel").addEventListener("click", async () => {
-  entry.focusId();
-  await attempt($("#order-outcome"), () => send("POST", `/instrument/acquisitions/${own().id}/cancel`));
+for (const action of ["cancel", "finish"]) {
+  $(`#${action}`).addEventListener("click", async () => {
+    entry.focusId();
+    await attempt($("#order-outcome"), () => send("POST", `/instrument/acquisitions/${own().id}/${action}`));
+    wake();
+  });
+}
+
+async function giveFiles() {
+  const files = tickedFiles();
+  if (!files.length) throw new Error("Tick the files of one sample first.");
+  if (isActive(own())) await send("POST", "/instrument/files/give", { campaign, sample_id: own().sample_id, files });
+  else if (!entry.sampleId()) throw new Error("Type the sample’s id first, without pressing Enter.");
+  else await start(files);
   wake();
-});
+}
+
+onPress($("#give"), giveFiles);
+onPress($("#dismiss"), () => send("POST", "/instrument/files/dismiss").then(() => wake()));
+
+// Back and reload return to this campaign, whichever is chosen meanwhile in another tab.
+history.replaceState(null, "", pageAddress("/"));
 
 for (;;) {
   const woken = new Promise((resolve) => (wake = resolve));
   try {
     await poll();
-    setText($("#away"), "");
   } catch (error) {
-    setText($("#away"), `${error.message} What is shown may be out of date; this page keeps trying.`);
+    away = error.message;
     showStationUnknown();
+    show();
   }
-  setTimeout(wake, isActive(own()) && !$("#away").textContent ? POLL_MS.active : POLL_MS.idle);
+  setTimeout(wake, isActive(own()) && !away ? POLL_MS.active : POLL_MS.idle);
   await woken;
 }

@@ -1,14 +1,27 @@
 // The Scan screen's form, which a keyboard or a barcode scanner can run alone.
-import { campaign, get } from "../api.js";
-import { $, setText } from "../dom.js";
-import { debounced, fill } from "../forms.js";
-import { counted } from "../words.js";
+// Only what a person typed is sent. The server works out the rest from the id, and the form shows it.
+import { campaign, send } from "../api.js";
+import { $, el, put, setText } from "../dom.js";
+import { debounced, toNumber } from "../forms.js";
+import { counted, place, sentence } from "../words.js";
+import { isCharacter, onBarcode } from "./scanner.js";
 
 export const form = $("#order");
-const { sample_id: id, qc_of: qcOf, purpose, hole } = form.elements;
-const QC_OF = { standard: "Standard’s name", duplicate: "Id of the sample that this duplicates" };
-let typed = false;
-let lastSampleId = null;
+const { sample_id: id, purpose, standard, blank, repeats, condition } = form.elements;
+const DETAILS = ["hole", "from_m", "to_m", "latitude", "longitude", "notes", "qc_of"];
+const REMEMBERED = `scan ${campaign}`;
+const ABANDONED_MS = 1000;
+
+const typed = new Set(); // The details that a person has typed for the next bag.
+let refused = null; // The id to which the typed details belong, if it was refused with them.
+let source = "offer"; // Of the id: offer, check, kept after a refusal, or typed.
+let prompt = {};
+let busy = false;
+let lookUps = 0;
+
+export const sampleId = () => id.value.trim();
+const field = (name) => form.elements[name];
+const isTyping = () => document.activeElement.matches("textarea, input:not([type=radio], [type=checkbox])");
 
 /** Selected, so that whatever is typed or scanned next replaces it. */
 export function focusId() {
@@ -16,104 +29,208 @@ export function focusId() {
   id.select();
 }
 
-const isTyping = () => document.activeElement.matches("textarea, select, input:not([type=radio])");
-
-/** Never over an id that someone has begun to type. */
-export function offer(sampleId) {
-  if (typed || id.value === (sampleId ?? "")) return;
-  id.value = sampleId ?? "";
-  if (document.activeElement === id) id.select();
-  pointOutRepeat();
-}
-
 export function returnFocus() {
   if (!isTyping()) focusId();
 }
 
-/** Called as an order is sent. From here on, typing belongs to the next sample. */
-export function sending() {
-  typed = false;
+function setId(text, from) {
+  source = from;
+  if (id.value !== text) {
+    id.value = text;
+    if (document.activeElement === id) id.select();
+  }
+  lookUp();
+}
+
+function valueOf(name) {
+  const { value, dataset, labels } = field(name);
+  if (!value.trim()) return null;
+  return "number" in dataset ? toNumber(value, labels[0].firstChild.data.trim()) : value.trim();
+}
+
+/** Throws if a number is mistyped. */
+export function order() {
+  const chosen = purpose.value !== "sample" && { purpose: purpose.value };
+  return {
+    campaign,
+    guided: true,
+    sample_id: sampleId(),
+    offered: source === "offer",
+    repeats: (!$("#repeats").hidden && repeats.valueAsNumber) || null,
+    condition: condition.value.trim() || null,
+    ...Object.fromEntries([...typed].map((name) => [name, valueOf(name)])),
+    ...chosen,
+    ...(purpose.value === "standard" && standard.value && { qc_of: standard.value }),
+  };
+}
+
+function forget(names) {
+  for (const name of names) {
+    typed.delete(name);
+    field(name).value = "";
+  }
+  remember();
+}
+
+/** Empties the form at once, since whatever is typed from now on is the next bag's. Returns its undoing. */
+export function handOver() {
+  const [text, chosen, details] = [sampleId(), purpose.value, [...typed].map((name) => [name, field(name).value])];
+  refused = null;
+  forget(DETAILS);
+  showPurpose("sample");
+  setId("", "offer");
   focusId();
+  return () => {
+    if (source === "typed" || typed.size) return;
+    for (const [name, value] of details) {
+      field(name).value = value;
+      typed.add(name);
+    }
+    remember();
+    showPurpose(chosen);
+    keep(text);
+  };
 }
 
-export function keepId() {
-  typed = true;
+/** An id that was not scanned stays, with its details, until another is read. */
+export function keep(text = sampleId()) {
+  refused = text;
+  setId(text, "kept");
+  if (!isTyping() || document.activeElement === id) focusId();
 }
 
-/** The hole and the number of repeats carry over. The rest belonged to that sample alone. */
-export function clearDetails() {
-  fill(form, { purpose: "sample", from_m: "", to_m: "", latitude: "", longitude: "", notes: "" });
-  showPurpose();
-  offer("");
+export function release() {
+  dropRefused(null);
+  setId("", "offer");
 }
 
-export function restore(order) {
-  if (typed) return;
-  fill(form, order);
-  showPurpose(order.qc_of);
-  offer(order.sample_id);
-  keepId();
-  focusId();
+function dropRefused(unless) {
+  if (refused === null || refused === unless) return;
+  refused = null;
+  forget(DETAILS.filter((name) => name !== "hole"));
+  showPurpose("sample");
 }
 
-export function showPrompt({ check_due: due, last_sample_id }) {
-  lastSampleId = last_sample_id;
+/** Never over an id that someone has typed or chosen. */
+export function showPrompt(latest, isBusy) {
+  [prompt, busy] = [latest, isBusy];
+  const due = prompt.check_due;
   $("#check-due").hidden = !due;
   setText($("#check-due b"), `A ${due} is due.`);
   setText($("#check-due button"), `Scan a ${due} next`);
   $("#check-due button").value = due;
+  if (source === "offer") setId((!busy && prompt.next_sample_id) || "", "offer");
+  else lookUp();
 }
 
-function showPurpose(given) {
-  const label = QC_OF[purpose.value];
-  const standards = [...$("#standards").options];
-  const likely = purpose.value === "duplicate" ? lastSampleId : standards.length === 1 && standards[0].value;
-  $("#qc-of").hidden = qcOf.disabled = !label;
-  qcOf.required = Boolean(label);
-  qcOf.value = given || likely || "";
-  setText($("#qc-of span"), label);
-  pointOutRepeat();
-}
-
-export async function timesScanned(sampleId) {
-  return (await get("/measurements", { campaign, sample_id: sampleId, kind: "spectrum", limit: 1 })).total;
-}
-
-const lookUp = debounced(async () => {
-  const asked = id.value.trim();
-  // Checks reuse their ids. If the server is away, the page says so elsewhere.
-  const times = asked && purpose.value === "sample" ? await timesScanned(asked).catch(() => 0) : 0;
-  if (times && asked === id.value.trim()) {
-    setText($("#repeated"), `${asked} already has ${counted(times, "measurement")}. Scanning it adds another.`);
+function showBag(bag) {
+  const sample = bag?.sample ?? {};
+  for (const name of DETAILS) {
+    const shown = String(sample[name] ?? "");
+    if (typed.has(name) || field(name).value === shown) continue;
+    field(name).value = shown;
+    if (document.activeElement === field(name)) field(name).select();
   }
-});
+  const origin = bag?.registered ? "from the register" : bag?.follows && `follows on from ${bag.follows}`;
+  const check = sample.purpose && sample.purpose !== "sample" && [sentence(sample.purpose), sample.qc_of].filter(Boolean).join(": ");
+  put($("#bag"), check && el("span.tag", check), bag && el("b", place(sample)), origin && el("span.quiet", origin), sample.notes && el("span", sample.notes));
+  // Checks and rescans reuse their ids.
+  const again = bag?.scans && sample.purpose === "sample" && !condition.value.trim();
+  setText($("#repeated"), bag?.question ?? (again ? `${sample.sample_id} already has ${counted(bag.scans, "measurement")}. Scanning it adds another.` : ""));
+}
 
-function pointOutRepeat() {
-  setText($("#repeated"), "");
+const ask = debounced(async () => {
+  const own = lookUps;
+  try {
+    const bag = sampleId() && !busy ? await send("POST", "/instrument/bag", order()) : null;
+    if (own === lookUps) showBag(bag);
+  } catch {
+    if (own === lookUps) showBag(null); // Pressing Scan says what is wrong.
+  }
+}, 120);
+
+function lookUp() {
+  lookUps++;
+  ask();
+}
+
+function showPurpose(chosen = purpose.value) {
+  purpose.value = chosen;
+  $("#which-standard").hidden = chosen !== "standard" || !standard.length;
+  $("#original").hidden = chosen !== "duplicate";
+  if (chosen !== "duplicate") forget(["qc_of"]);
+}
+
+/** A check never takes the id on offer, which is the next bag's, nor what was typed for that bag. */
+function choosePurpose(chosen) {
+  showPurpose(chosen);
+  if (source === "typed" || source === "kept") return lookUp();
+  const ids = { sample: prompt.next_sample_id, standard: standard.value, blank: blank.value, duplicate: prompt.last_sample_id };
+  if (chosen !== "sample") forget(DETAILS);
+  setId(ids[chosen] ?? "", chosen === "sample" ? "offer" : "check");
+}
+
+/** The hole and the repeats outlast Back, a reload and signing in again. */
+function remember() {
+  const hole = typed.has("hole") ? field("hole").value : undefined;
+  localStorage.setItem(REMEMBERED, JSON.stringify({ repeats: repeats.value, hole }));
+}
+
+function recall() {
+  const kept = JSON.parse(localStorage.getItem(REMEMBERED)) ?? {};
+  repeats.value = kept.repeats ?? "";
+  if (kept.hole === undefined) return;
+  field("hole").value = kept.hole;
+  typed.add("hole");
+}
+
+form.addEventListener("input", ({ target }) => {
+  if (target === id) source = "typed";
+  if (DETAILS.includes(target.name)) typed.add(target.name);
+  if (target === standard && source === "check") setId(standard.value, "check");
+  setText($("#rescanning"), condition.value.trim() && `Rescan: ${condition.value.trim()}`);
+  remember();
   lookUp();
-}
-
-function choosePurpose() {
-  showPurpose();
-  if (qcOf.required && !qcOf.value) qcOf.focus();
-  else focusId();
-}
-
-id.addEventListener("input", () => {
-  typed = true;
-  pointOutRepeat();
 });
-id.addEventListener("focus", () => id.select());
-hole.addEventListener("input", () => setText($("#kept-hole"), hole.value.trim()));
+form.addEventListener("submit", () => dropRefused(sampleId()));
+// A suggestion is replaced by typing, never added to.
+form.addEventListener("focusin", ({ target }) => (target === id || (DETAILS.includes(target.name) && !typed.has(target.name))) && target.select());
 for (const radio of purpose) {
-  // A click made by the arrow keys has no detail, and must leave the focus among the choices.
-  radio.addEventListener("click", (event) => (event.detail ? choosePurpose() : showPurpose()));
+  radio.addEventListener("click", ({ detail }) => {
+    choosePurpose(radio.value);
+    if (detail) focusId(); // A click made by the arrow keys has none, and must leave the focus among the choices.
+  });
 }
 $("#check-due button").addEventListener("click", ({ target }) => {
-  purpose.value = target.value;
-  choosePurpose();
+  choosePurpose(target.value);
+  focusId();
 });
-// A barcode read while a button has the focus must not press that button with its Enter.
-document.addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
-  if (/^\S$/u.test(key) && !ctrlKey && !metaKey && !altKey && !isTyping()) focusId();
+
+document.addEventListener("keydown", (event) => {
+  if (isCharacter(event)) {
+    if (event.key !== " " && !isTyping()) focusId();
+  } else if (event.key === "Enter" && event.target !== id && event.target.matches("#order input")) {
+    // Only Enter on an id starts a scan, so a slow scanner's code in another field stores nothing.
+    event.preventDefault();
+    focusId();
+  }
 });
+/** Returns what takes the keys that follow out of their field again, and makes them the id. */
+function beforeKeys(pauseMs) {
+  const [landed, inText] = [document.activeElement, isTyping()];
+  const [value, wasTyped] = [landed.value, typed.has(landed.name)];
+  const goesOn = landed === id && source === "typed" && pauseMs < ABANDONED_MS;
+  return (code) => {
+    if (inText && landed !== id) {
+      landed.value = value;
+      landed.dispatchEvent(new Event("input", { bubbles: true }));
+      if (!wasTyped) typed.delete(landed.name);
+      remember();
+    }
+    if (!goesOn) id.value = code;
+    source = "typed";
+    form.requestSubmit();
+  };
+}
+onBarcode(beforeKeys);
+recall();
