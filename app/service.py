@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from starlette.middleware import Middleware
 
 from app import limits
-from app.acquisition.choosing import station_for
+from app.acquisition.choosing import Switch
 from app.acquisition.station import Station
 from app.api import (
     admin_campaigns,
@@ -67,11 +67,11 @@ class _Service(FastAPI):
 
 def create_app(site: Site, station: Station | None = None) -> FastAPI:
     access, worker = Access(site), Worker(site)
-    attended = station or station_for(site)
+    switch = Switch(site, station)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with attended.attended(), worker.working(), keeping_up(site):
+        with switch.attended(), worker.working(), keeping_up(site):
             yield
 
     app = _Service(
@@ -86,7 +86,7 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.site, app.state.access = site, access
-    app.state.station, app.state.worker = attended, worker
+    app.state.switch, app.state.worker = switch, worker
     app.state.posts = Batcher(partial(posts.post, site))
     app.state.predictions = Batcher(partial(posts.predict, site), partial(posts.is_brief, site))
     problems.answer_errors(app)

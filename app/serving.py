@@ -13,6 +13,7 @@ from pathlib import Path
 
 import orjson
 
+from app.acquisition.choosing import choice_at_start
 from app.api.access import Access
 from app.connections import Door, Server
 from app.domain.campaign import DEMO_CAMPAIGN
@@ -107,7 +108,7 @@ def _tablet_welcome(door: TabletDoor, access: Access) -> str:
 
 
 def _welcome(site: Site, address: str, token: str) -> str:
-    instrument = site.settings.instrument
+    instrument = choice_at_start(site.settings).instrument
     lines = [
         f"Orelight is serving on {address}",
         f"Data folder: {site.settings.folder()}",

@@ -13,6 +13,7 @@ from fastapi.routing import APIRoute, iter_route_contexts
 from starlette.concurrency import run_in_threadpool
 
 from app import limits
+from app.acquisition.choosing import Switch
 from app.acquisition.station import Station
 from app.api import idempotency, problems
 from app.api.access import Access
@@ -129,8 +130,14 @@ async def _caller(request: Request) -> Actor:
     return Actor(request.state.name, getattr(request.state, "retry", None))
 
 
+async def _station(request: Request) -> Station:
+    switch: Switch = request.app.state.switch
+    return switch.station
+
+
 TheSite = Annotated[Site, _part("site")]
 TheAccess = Annotated[Access, _part("access")]
-TheStation = Annotated[Station, _part("station")]
+TheSwitch = Annotated[Switch, _part("switch")]
+TheStation = Annotated[Station, Depends(_station)]
 TheWorker = Annotated[Worker, _part("worker")]
 Caller = Annotated[Actor, Depends(_caller)]

@@ -26,15 +26,21 @@ ScaleOption = Annotated[
     typer.Option(help="Of a table that neither says nor shows it."),
 ]
 SheetOption = Annotated[str | None, typer.Option(help="Read only this sheet of a workbook.")]
+InstrumentOption = Annotated[
+    str | None, typer.Option("--instrument", help="simulator, folder:PATH or serial:URL.")
+]
+ProfileOption = Annotated[
+    str | None, typer.Option("--serial-profile", help="A TOML file, or emulator.")
+]
 InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 
 
-def the_site(*, create: bool = True) -> AbstractContextManager["Site"]:
+def the_site(*, create: bool = True, **settings: str | None) -> AbstractContextManager["Site"]:
     """A command that only reads passes `create=False`, and refuses where there is no database."""
     from app.settings import Settings
     from app.workspace.opening import open_site
 
-    return open_site(Settings(), create=create)
+    return open_site(Settings(**given(**settings)), create=create)
 
 
 def print_json(content: object) -> None:

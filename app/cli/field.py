@@ -1,7 +1,6 @@
 """Commands for the day's work: campaigns, scans and their mistakes."""
 
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,14 +13,11 @@ from app.cli.common import (
     JsonOption,
     given,
     pair,
-    print_json,
     print_result,
-    progress_bar,
     the_site,
 )
 from app.cli.filtering import with_filters
 from app.domain.events import CLI
-from app.errors import UnavailableError
 
 if TYPE_CHECKING:
     from app.domain.campaign import Campaign
@@ -123,42 +119,6 @@ def _offer_reprocessing(site: "Site", campaign: "Campaign") -> None:
             f'other settings. `orelight reprocess --campaign "{campaign.name}"` applies these.',
             file=sys.stderr,
         )
-
-
-@commands.command(rich_help_panel=_PANEL)
-def scan(
-    sample_id: str,
-    campaign: CampaignOption = "default",
-    repeats: int | None = None,
-    details: Details = None,
-) -> None:
-    """Take a reference and measure one sample, while no server has the instrument."""
-    from app.acquisition.choosing import station_for
-    from app.acquisition.station import ScanRequest
-    from app.domain.values import checked
-
-    fields = {"sample_id": sample_id, "campaign": campaign, "repeats": repeats}
-    order = checked(ScanRequest, _assignments(details) | fields)
-    with the_site() as site, station_for(site).attended() as station:
-
-        def ask(request: str) -> None:
-            if not station.state().simulated:
-                print(f"{request}, then press Enter.", file=sys.stderr)
-                input()
-
-        if station.state().needs_reference:
-            ask("Put the white panel under the probe")
-            station.take_reference()
-            ask("Put the sample under the probe")
-        run = station.start(order, CLI)
-        with progress_bar("Scanning") as show:
-            while run.state in ("scanning", "saving"):
-                time.sleep(0.05)
-                run = station.acquisition(run.id)
-                show(run.done, run.total)
-    if run.measurement is None:
-        raise UnavailableError(run.message)
-    print_json(run.measurement)
 
 
 @commands.command(rich_help_panel=_PANEL)

@@ -1,5 +1,6 @@
 """Commands that need no database."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -68,6 +69,8 @@ def emulate(
     from drivers.simulator.serving import serve
 
     def announce(url: str) -> None:
+        command = f"orelight serve --instrument serial:{url} --serial-profile emulator"
+        print(f"Connect with: {command}", file=sys.stderr, flush=True)
         print(f"ORELIGHT_INSTRUMENT=serial:{url}\nORELIGHT_SERIAL_PROFILE=emulator", flush=True)
 
     conditions = Conditions(wet, shift_nm, second_instrument)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.common import InputFile, the_site
+from app.cli.common import InputFile, InstrumentOption, ProfileOption, the_site
 from app.cli.lifetime import until_stopped
 
 commands = typer.Typer()
@@ -29,13 +29,18 @@ def serve(
     tablet_port: Port = 8443,
     tls_cert: PemFile = None,
     tls_key: PemFile = None,
+    instrument: InstrumentOption = None,
+    serial_profile: ProfileOption = None,
 ) -> None:
     """Serve the pages and the API, and show how to sign in."""
     if tls_key and not tls_cert:
         raise typer.BadParameter("--tls-key needs --tls-cert")
     if tablet and tls_cert:
         raise typer.BadParameter("--tablet makes its own certificate, so leave out --tls-cert")
-    with until_stopped() as say, the_site() as site:
+    with (
+        until_stopped() as say,
+        the_site(instrument=instrument, serial_profile=serial_profile) as site,
+    ):
         from app import serving
 
         where = serving.Listening(host, port, tls_cert, tls_key, tablet_port if tablet else None)

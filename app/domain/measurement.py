@@ -19,6 +19,10 @@ ReferenceIds = tuple[tuple[str | None, str | None], ...]
 """For each scan, the white reference before it and any after it that corrected its drift."""
 
 
+PUT_ASIDE = "put_aside"
+"""The reason for scans that a person set aside. Processing them again does not lift it."""
+
+
 class ScanFault(NamedTuple):
     """What makes scans unfit to grade, whatever a model would say."""
 

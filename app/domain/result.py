@@ -7,6 +7,9 @@ from app.domain.decision import Decider, Decision
 
 Status = Literal["ok", "uncalibrated", "out_of_domain", "stale_reference", "bad_scan"]
 
+SPOILT: tuple[Status, ...] = ("bad_scan", "stale_reference")
+"""The bag has to be scanned again."""
+
 NO_MODEL = ""
 """Stands for the model in a result made while the campaign had none."""
 

@@ -11,7 +11,7 @@ from app.domain.campaign import DEFAULT_CAMPAIGN, Campaign, CampaignName
 from app.domain.events import Actor, ReprocessingStarted
 from app.domain.filters import Filters
 from app.domain.job import Job, JobRequest
-from app.domain.measurement import Signal
+from app.domain.measurement import PUT_ASIDE, Signal
 from app.domain.recipe import Recipe, recipe_id
 from app.domain.values import Value
 from app.geology import minerals
@@ -114,7 +114,8 @@ def reprocess(
             [later.get(stored.next_reference_id) for stored in own],
         )
         if (new.recipe, new.reference_ids) != (old.recipe, old.reference_ids):
-            rebuilt[id_, row.revision] = replace(new, instrument=old.instrument)
+            fault = old.fault if old.fault and old.fault.reason == PUT_ASIDE else new.fault
+            rebuilt[id_, row.revision] = replace(new, instrument=old.instrument, fault=fault)
 
     def commit(change: Change, campaign: Campaign) -> None:
         read = {(id_, rows[id_].revision) for id_ in due}

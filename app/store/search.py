@@ -14,7 +14,6 @@ from app.domain.filters import Filters
 from app.domain.hold import Moment
 from app.domain.measurement import Measurement, Source
 from app.domain.result import NO_MODEL, Estimate, Outcome
-from app.domain.sample import Purpose
 from app.domain.target import COPPER, MAIN_TARGET
 from app.errors import NotFoundError
 from app.store import campaigns as campaign_store
@@ -24,7 +23,7 @@ from app.store import minerals as mineral_store
 from app.store import results as result_store
 from app.store.bulk import among, listed
 from app.store.decisions import ASSAYED, ON_SHOW
-from app.store.filtering import IS_CHECK, matching
+from app.store.filtering import matching
 from app.store.samples import is_live
 from app.store.tables import assays, campaigns, measurements, minerals, results, samples
 
@@ -136,15 +135,6 @@ def with_outcome(
 ) -> Measurement:
     """The measurement as it would be with another result on show."""
     return replace(measurement, **_told(campaign, vars(measurement), outcome, model_name))
-
-
-def last_check(connection: Connection, campaign: Campaign) -> tuple[Purpose | None, int]:
-    """The newest standard, blank or duplicate, and the number of samples scanned since."""
-    conditions = matching(campaign, Filters(kind="spectrum"))
-    query = select(m.purpose, func.max(m.id)).where(*conditions, IS_CHECK).group_by(m.purpose)
-    purpose, id_ = max(connection.execute(query), key=lambda row: row[1], default=(None, ""))
-    since = select(func.count()).select_from(measurements).where(*conditions, m.id > id_)
-    return purpose, connection.execute(since).scalar_one()
 
 
 def last_campaign(connection: Connection, source: Source) -> str | None:

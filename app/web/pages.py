@@ -7,6 +7,7 @@ from dataclasses import replace
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
+from app.acquisition.bags import names_of_checks
 from app.api.gate import is_page
 from app.api.problems import problem
 from app.api.routing import TheSite
@@ -20,12 +21,12 @@ router = APIRouter(include_in_schema=False, route_class=PageRoute)
 
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _NEED_ONLY_THE_CAMPAIGN = {
-    "/": "scan.html",
     "/register": "register.html",
     "/measurements": "measurements.html",
     "/import": "import.html",
     "/audit": "audit.html",
     "/admin/assays": "assays.html",
+    "/admin/instrument": "instrument.html",
     "/admin/settings": "settings.html",
     "/admin/campaigns": "campaigns.html",
 }
@@ -68,6 +69,11 @@ def _showing(template: str) -> Callable[[TheShell], Response]:
 
 for _path, _template in _NEED_ONLY_THE_CAMPAIGN.items():
     router.add_api_route(_path, _showing(_template), name=_template)
+
+
+@router.get("/")
+def scan(shell: TheShell) -> Response:
+    return shell.page("scan.html", checks=names_of_checks(shell.campaign))
 
 
 @router.get("/docs")

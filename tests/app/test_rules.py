@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from app.acquisition.prompting import following
+from app.acquisition.series import following
 from app.csv_text import csv_line, write_spectra
 from app.ingest.grouping import Grouping, SourceFile, grouped
 from drivers.formats.table import read_table

@@ -50,6 +50,10 @@ OPERATOR_WRITES = {
     "/api/v1/campaigns/{name}/register",
     "/api/v1/instrument/reference",
     "/api/v1/instrument/measure",
+    "/api/v1/instrument/bag",
+    "/api/v1/instrument/files/give",
+    "/api/v1/instrument/files/dismiss",
+    "/api/v1/instrument/acquisitions/{id}/finish",
     "/api/v1/instrument/acquisitions/{id}/cancel",
 }
 

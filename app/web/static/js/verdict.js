@@ -2,7 +2,7 @@
 import { pageAddress } from "./api.js";
 import { el } from "./dom.js";
 import { mineralLines } from "./minerals.js";
-import { assay, chanceOfLabel, grade, interval, isOutdated, sentence, simulatedTag, when, wordsFor } from "./words.js";
+import { assay, chanceOfLabel, grade, interval, isOutdated, place, sentence, simulatedTag, when, wordsFor } from "./words.js";
 
 export function panel(tone, sample, word, ...rest) {
   const named = typeof sample === "string" ? el("b", sample) : sample;
@@ -28,6 +28,7 @@ function answerPanel(measurement, cutoffPct) {
   const { answer, result, purpose, void_reason } = measurement;
   const sample = [
     el("b", measurement.sample_id),
+    place(measurement) && el("span.place", place(measurement)),
     when(measurement.created_at),
     purpose !== "sample" && el("span.tag", sentence(purpose)),
     measurement.simulated && simulatedTag(),
