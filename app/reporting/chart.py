@@ -1,20 +1,30 @@
-"""Charts as SVG, for a page, a print or a file of their own.
-
-They use attributes and no styles, which the pages' content security policy would block. Shape and
-dashes carry every meaning, so that a chart reads without colour.
-"""
+"""Charts as SVG, for a page, a print or a file of their own."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from html import escape
+from dataclasses import dataclass, replace
 from typing import Self
 
-_INK, _GREY, _FAINT, _BLUE, _RED = "#131b22", "#6b757e", "#e4e1db", "#0b5394", "#a51d1d"
-_FONT_PX, _LINE_PX = 13, 20
+from app.reporting import drawing
+from app.reporting.drawing import (
+    BLUE,
+    FAINT,
+    FONT_PX,
+    GREY,
+    INK,
+    LINE_PX,
+    RED,
+    WHITE,
+    Fill,
+    Key,
+    Symbol,
+    line,
+    text,
+    width_of,
+)
+
 _CROWD = 300
-_NOT_XML = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_FLAG, _FLAGGED_BAR, _BAR = Symbol("square", RED, hollow=True), Fill(WHITE, outline=RED), Fill(BLUE)
 
 
 @dataclass(frozen=True)
@@ -42,24 +52,37 @@ class Axis:
 
 @dataclass(frozen=True)
 class Mark:
-    """A dot or, if flagged, a hollow square."""
+    """By default a dot or, if flagged, a hollow square."""
 
     x: float
     y: float
-    title: str
+    title: str = ""
     flagged: bool = False
     link: str | None = None
+    symbol: Symbol | None = None
 
 
 @dataclass(frozen=True)
 class Bar:
-    """Between two values on each axis; hollow if flagged."""
+    """Between two values on each axis; by default solid, or hollow if flagged."""
 
     x: tuple[float, float]
     y: tuple[float, float]
-    title: str
+    title: str = ""
     flagged: bool = False
     link: str | None = None
+    fill: Fill | None = None
+    words: str = ""
+    """Written on it, where they fit."""
+
+
+@dataclass(frozen=True)
+class Label:
+    """Words beside a point."""
+
+    x: float
+    y: float
+    words: str
 
 
 @dataclass(frozen=True)
@@ -69,6 +92,10 @@ class Rule:
     x: tuple[float, float] | None = None
     y: tuple[float, float] | None = None
     dashed: bool = False
+    colour: str = INK
+
+
+Item = Mark | Bar | Rule | Label
 
 
 @dataclass(frozen=True)
@@ -77,11 +104,14 @@ class Chart:
     """Its name for a screen reader. Only `headings` are drawn."""
     x: Axis
     y: Axis
-    items: Sequence[Mark | Bar | Rule]
+    items: Sequence[Item]
     """Drawn in this order."""
     width_px: int = 480
     height_px: int = 480
     headings: Sequence[str] = ()
+    legend: Sequence[Key] = ()
+    to_scale: bool = False
+    """As a map: one axis is widened until a unit is as long on both."""
 
 
 def round_ticks(low: float, high: float, most: int = 7) -> list[tuple[float, str]]:
@@ -95,118 +125,93 @@ def round_ticks(low: float, high: float, most: int = 7) -> list[tuple[float, str
 
 
 def svg(chart: Chart) -> str:
-    frame, width, height = _Frame(chart), chart.width_px, chart.height_px
-    # A screen reader looks no further into an image, so it would miss the links.
-    role = "group" if any(getattr(each, "link", None) for each in chart.items) else "img"
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
-        f'height="{height}" role="{role}" font-family="sans-serif" font-size="{_FONT_PX}" '
-        f'fill="{_INK}" text-anchor="middle">',
-        _title(chart.title),
-        _tag("rect", width=width, height=height, fill="#fff"),
-        *(
-            _text(width / 2, _LINE_PX * line, words, font_weight=700 if line == 1 else 400)
-            for line, words in enumerate(chart.headings, 1)
-        ),
-        *frame.axes(),
-        *map(frame.draw, chart.items),
-    ]
-    return "\n".join([*parts, "</svg>"])
+    widest = max((width_of(words) for _, words in ticks_of(chart.y)), default=0)
+    left, top = 12 + widest + LINE_PX * bool(chart.y.label), 12 + LINE_PX * len(chart.headings)
+    bottom = chart.height_px - 6 - LINE_PX * (1 + bool(chart.x.label))
+    dot = Symbol("dot", BLUE + "c0", radius=3.5 if len(chart.items) < _CROWD else 2)
+    frame = Frame(chart.x, chart.y, left, chart.width_px - 12, top, bottom, dot)
+    if chart.to_scale:
+        frame = frame.to_scale()
+    parts = [*_axes(frame, chart.to_scale), *map(frame.draw, chart.items)]
+    size = (chart.width_px, chart.height_px)
+    return drawing.document(chart.title, *size, chart.headings, parts, chart.legend)
 
 
-class _Frame:
-    """The area between the axes, in pixels."""
+@dataclass(frozen=True)
+class Frame:
+    """The area between two axes, in pixels."""
 
-    def __init__(self, chart: Chart) -> None:
-        self._x, self._y = chart.x, chart.y
-        self._radius = 3.5 if len(chart.items) < _CROWD else 2
-        widest = max((_width(words) for _, words in _ticks(chart.y)), default=0)
-        self._left, self._right = 12 + widest + _LINE_PX * bool(chart.y.label), chart.width_px - 12
-        self._top = 12 + _LINE_PX * len(chart.headings)
-        self._bottom = chart.height_px - 6 - _LINE_PX * (1 + bool(chart.x.label))
+    x: Axis
+    y: Axis
+    left: float
+    right: float
+    top: float
+    bottom: float
+    dot: Symbol
 
     def across(self, value: float) -> float:
-        return self._left + (self._right - self._left) * self._x.share(value)
+        return self.left + (self.right - self.left) * self.x.share(value)
 
     def down(self, value: float) -> float:
-        return self._bottom - (self._bottom - self._top) * self._y.share(value)
+        return self.bottom - (self.bottom - self.top) * self.y.share(value)
 
-    def axes(self) -> Iterator[str]:
-        left, right, top, bottom = self._left, self._right, self._top, self._bottom
+    def to_scale(self) -> Self:
+        sides = ((self.x, self.right - self.left), (self.y, self.bottom - self.top))
+        per_px = max((axis.high - axis.low) / px for axis, px in sides)
+        spare = [(axis, (per_px * px - axis.high + axis.low) / 2) for axis, px in sides]
+        x, y = (replace(axis, low=axis.low - more, high=axis.high + more) for axis, more in spare)
+        return replace(self, x=x, y=y)
+
+    def levels(self, words_at: float) -> Iterator[str]:
+        """The y axis's ticks, as lines across the frame with their words to the left."""
         taken: list[tuple[float, float]] = []
-        for value, words in _ticks(self._x):
-            x, half = self.across(value), _width(words) / 2
-            centre = min(max(x, half), right + 12 - half)
-            if _claim(taken, centre, half + 4):
-                yield _line(x, bottom, x, bottom + 4, stroke=_GREY)
-                yield _text(centre, bottom + 18, words)
-        taken.clear()
-        for value, words in _ticks(self._y):
-            if _claim(taken, y := self.down(value), _FONT_PX / 2):
-                yield _line(left, y, right, y, stroke=_FAINT)
-                yield _text(left - 6, y + 4, words, text_anchor="end")
-        yield _line(left, top, left, bottom, stroke=_GREY)
-        yield _line(left, bottom, right, bottom, stroke=_GREY)
-        yield _text((left + right) / 2, bottom + 18 + _LINE_PX, self._x.label)
-        yield _text(-(top + bottom) / 2, 14, self._y.label, transform="rotate(-90)")
+        for value, words in ticks_of(self.y):
+            if _claim(taken, y := self.down(value), FONT_PX / 2):
+                yield line(self.left, y, self.right, y, FAINT)
+                yield text(words_at, y + 4, words, text_anchor="end")
+        yield text(-(self.top + self.bottom) / 2, 14, self.y.label, transform="rotate(-90)")
 
-    def draw(self, item: Mark | Bar | Rule) -> str:
+    def draw(self, item: Item) -> str:
         if isinstance(item, Rule):
-            x1, x2 = map(self.across, item.x or (self._x.low, self._x.high))
-            y1, y2 = map(self.down, item.y or (self._y.low, self._y.high))
-            dashes = "6 5" if item.dashed else "none"
-            return _line(x1, y1, x2, y2, stroke=_INK, stroke_dasharray=dashes)
-        if isinstance(item, Bar):
-            left, right = sorted(map(self.across, item.x))
-            top, bottom = sorted(map(self.down, item.y))
-            shape = _box(left, top, right - left, bottom - top, item)
-        elif item.flagged:
-            shape = _box(self.across(item.x) - 4, self.down(item.y) - 4, 8, 8, item)
-        else:
-            at = {"cx": self.across(item.x), "cy": self.down(item.y), "r": self._radius}
-            shape = _tag("circle", _title(item.title), **at, fill=_BLUE, opacity=".75")
-        return _tag("a", shape, href=item.link) if item.link else shape
+            x1, x2 = map(self.across, item.x or (self.x.low, self.x.high))
+            y1, y2 = map(self.down, item.y or (self.y.low, self.y.high))
+            return line(x1, y1, x2, y2, item.colour, item.dashed)
+        if isinstance(item, Label):
+            x, y = self.across(item.x), self.down(item.y)
+            return drawing.label(x + 6, y - 12, item.words, text_anchor="start")
+        if isinstance(item, Mark):
+            symbol = item.symbol or (_FLAG if item.flagged else self.dot)
+            shape = symbol.at(self.across(item.x), self.down(item.y), drawing.title(item.title))
+            return drawing.linked(shape, item.link)
+        left, right = sorted(map(self.across, item.x))
+        top, bottom = sorted(map(self.down, item.y))
+        fill = item.fill or (_FLAGGED_BAR if item.flagged else _BAR)
+        shape = fill.over(left, top, right - left, bottom - top, drawing.title(item.title))
+        if item.words and bottom - top >= 12 and right - left >= width_of(item.words, 10):
+            shape += drawing.label((left + right) / 2, (top + bottom) / 2 + 4, item.words)
+        return drawing.linked(shape, item.link)
 
 
-def _ticks(axis: Axis) -> Sequence[tuple[float, str]]:
+def ticks_of(axis: Axis) -> Sequence[tuple[float, str]]:
     return round_ticks(axis.low, axis.high) if axis.ticks is None else axis.ticks
+
+
+def _axes(frame: Frame, ruled: bool) -> Iterator[str]:
+    left, right, top, bottom = frame.left, frame.right, frame.top, frame.bottom
+    taken: list[tuple[float, float]] = []
+    for value, words in ticks_of(frame.x):
+        x, half = frame.across(value), width_of(words) / 2
+        centre = min(max(x, half), right + 12 - half)
+        if _claim(taken, centre, half + 4):
+            yield line(x, top, x, bottom, FAINT) * ruled + line(x, bottom, x, bottom + 4, GREY)
+            yield text(centre, bottom + 18, words)
+    yield from frame.levels(left - 6)
+    yield line(left, top, left, bottom, GREY)
+    yield line(left, bottom, right, bottom, GREY)
+    yield text((left + right) / 2, bottom + 18 + LINE_PX, frame.x.label)
 
 
 def _claim(taken: list[tuple[float, float]], centre: float, half: float) -> bool:
     if is_free := all(abs(centre - other) >= half + reach for other, reach in taken):
         taken.append((centre, half))
     return is_free
-
-
-def _width(words: str) -> float:
-    return 0.6 * _FONT_PX * len(words)
-
-
-def _box(x: float, y: float, width: float, height: float, item: Mark | Bar) -> str:
-    # At least a pixel each way, so that a grade of nothing still shows.
-    at = {"x": x, "y": y, "width": max(width, 1), "height": max(height, 1)}
-    paint = {"fill": "#fff", "stroke": _RED, "stroke_width": 2} if item.flagged else {"fill": _BLUE}
-    return _tag("rect", _title(item.title), **at, **paint)
-
-
-def _line(x1: float, y1: float, x2: float, y2: float, **paint: str) -> str:
-    return _tag("line", "", x1=x1, y1=y1, x2=x2, y2=y2, **paint)
-
-
-def _text(x: float, y: float, words: str, **more: object) -> str:
-    return _tag("text", _xml(words), x=x, y=y, **more) if words else ""
-
-
-def _title(words: str) -> str:
-    return _tag("title", _xml(words))
-
-
-def _tag(name: str, inner: str = "", /, **attributes: object) -> str:
-    written = "".join(
-        f' {key.replace("_", "-")}="{_xml(each)}"' for key, each in attributes.items()
-    )
-    return f"<{name}{written}>{inner}</{name}>"
-
-
-def _xml(value: object) -> str:
-    return f"{value:.1f}" if isinstance(value, float) else escape(_NOT_XML.sub(" ", str(value)))

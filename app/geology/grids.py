@@ -1,0 +1,63 @@
+"""Map grids. Coordinates are kept in metres, also where the grid's own unit is the foot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from app.errors import InvalidError
+from models.arrays import Floats
+
+if TYPE_CHECKING:
+    from pyproj import Transformer
+
+FOOT_M = 0.3048
+"""For every kind of foot, so that dividing by it gives back the number that was written."""
+_MARGIN_DEG = 4.0  # A mine that straddles a zone's edge keeps to one zone.
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    unit_m: float
+    bounds_deg: Sequence[float]
+    transformer: "Transformer"
+
+    def to_degrees(self, x_m: ArrayLike, y_m: ArrayLike) -> tuple[Floats, Floats]:
+        """Longitude and latitude in WGS 84."""
+        written = np.divide(x_m, self.unit_m).tolist(), np.divide(y_m, self.unit_m).tolist()
+        longitudes, latitudes = self.transformer.transform(*written)
+        return np.asarray(longitudes), np.asarray(latitudes)
+
+    def covers(self, longitude: float, latitude: float) -> bool:
+        west, south, east, north = self.bounds_deg
+        span = ((east - west) % 360 or 360) + 2 * _MARGIN_DEG
+        is_between = south - _MARGIN_DEG <= latitude <= north + _MARGIN_DEG
+        return is_between and (longitude - west + _MARGIN_DEG) % 360 <= span
+
+
+@cache
+def grid_of(crs: str) -> Grid:
+    from pyproj import CRS, Transformer, network
+    from pyproj.exceptions import ProjError
+
+    network.set_network_enabled(False)  # type: ignore[attr-defined]
+    try:
+        found = CRS(crs).to_2d()
+        transformer = Transformer.from_crs(found, "EPSG:4326", always_xy=True)
+    except ProjError:
+        raise InvalidError(f"{crs} is not a known coordinate system.", "unknown_crs") from None
+    factor = found.axis_info[0].unit_conversion_factor
+    unit_m = FOOT_M if abs(factor - FOOT_M) < 1e-4 else 1.0
+    runs_as_usual = {axis.direction for axis in found.axis_info} == {"east", "north"}
+    if not (found.is_projected and runs_as_usual and abs(factor - unit_m) < 1e-4):
+        raise InvalidError(
+            f"{crs} ({found.name}) is not a grid of eastings and northings in metres or feet. "
+            "Give the grid that the collars are in, such as a UTM zone, or none for a local grid.",
+            "unusable_crs",
+        )
+    bounds = found.area_of_use.bounds if found.area_of_use else (-180, -90, 180, 90)
+    return Grid(found.name, unit_m, bounds, transformer)

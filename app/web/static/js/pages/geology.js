@@ -1,0 +1,16 @@
+// Forms whose answer is another address, so that Back, a bookmark and Print all keep the view.
+import { campaign } from "../api.js";
+import { $ } from "../dom.js";
+import { onSubmit } from "../forms.js";
+
+for (const form of document.querySelectorAll("[data-goes-to]")) {
+  onSubmit(form, (read) => {
+    const query = new URLSearchParams({ campaign });
+    for (const [name, text] of new FormData(form)) {
+      if (text.trim()) query.append(name, typeof read[name] === "number" ? read[name] : text.trim());
+    }
+    location.assign(`${form.dataset.goesTo}?${query}`);
+  });
+}
+
+$("#print")?.addEventListener("click", () => print());
