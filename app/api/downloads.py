@@ -12,7 +12,7 @@ from starlette.background import BackgroundTask
 from app import limits
 from app.site import Site
 
-SHEETS = {
+_MEDIA_TYPES = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "geojson": "application/geo+json",
@@ -20,9 +20,10 @@ SHEETS = {
 
 
 def download(
-    site: Site, name: str, media_type: str, excel: bool, write: Callable[[BinaryIO], list[str]]
+    site: Site, name: str, excel: bool, write: Callable[[BinaryIO], list[str]]
 ) -> StreamingResponse:
     """`write` returns what the user should know, which goes in the header `Orelight-Notes`."""
+    media_type = _MEDIA_TYPES[name.rpartition(".")[2]]
     # Written whole first, so that a failure is an error and not a short file.
     file = tempfile.TemporaryFile(dir=site.settings.folder())  # noqa: SIM115
     try:

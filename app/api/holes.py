@@ -1,12 +1,13 @@
 """Routes for holes, their logs, plans and tables."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import Query, Response, UploadFile
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from app.api.downloads import SHEETS, download
+from app.api.downloads import download
 from app.api.forms import only_in_the_url
 from app.api.intake import UPLOAD, takes
 from app.api.routing import Caller, TheSite, new_router
@@ -61,14 +62,8 @@ def export_holes(
     site: TheSite, name: str, asked: Annotated[TableExport, Query()]
 ) -> StreamingResponse:
     """A table for a mine planning program. The header `Orelight-Notes` holds any warnings."""
-    file_name = f"{asked.table}.{asked.format}"
-    return download(
-        site,
-        file_name,
-        SHEETS[asked.format],
-        asked.excel,
-        lambda out: hole_tables.export(site, name, asked, out),
-    )
+    write = partial(hole_tables.export, site, name, asked)
+    return download(site, f"{asked.table}.{asked.format}", asked.excel, write)
 
 
 @router.get("/campaigns/{name}/log")

@@ -118,6 +118,7 @@ def _planned(
     options: HoleOptions,
 ) -> tuple[HoleReport, list[Hole], dict[str, Hole]]:
     """The report, the holes to store, and those that they replace."""
+    campaign.require_open()
     stored = {fold(name): hole for name, hole in holes.collared(connection, campaign.id).items()}
     was = holes.crs_of(connection, campaign.id)
     crs = was if options.crs is None else _crs(options.crs)

@@ -119,6 +119,8 @@ def unfit(campaign: Campaign, signal: Signal | SignalBlock) -> str | None:
     """Why no mineral can be read from a signal. An old white reference shifts no band."""
     if signal.wavelengths_nm is None:
         return "It has no wavelengths, so its bands can't be placed."
+    if campaign.scale not in ("reflectance", None):
+        return f"Minerals are named from reflectance, and this campaign holds {campaign.scale}."
     if signal.fault and signal.fault.status == "bad_scan":
         return "No mineral is named from a bad scan. Scan the sample again."
     return None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -138,8 +139,10 @@ def _between(own: Sequence[Interval], top_m: float, bottom_m: float) -> list[Int
 
 def _depths(every: Sequence[Interval], asked: LogRequest) -> tuple[float, float]:
     """Long unsampled stretches at either end are left off."""
-    known = [each.depths_m for each in every if each.source or each.measurement]
-    spans = known or [each.depths_m for each in every] or [(0, 10)]
+    lengths_m = [bottom - top for top, bottom in (each.depths_m for each in every)]
+    long_m = 10 * median(lengths_m or [0])
+    pairs = zip(every, lengths_m, strict=True)
+    spans = [e.depths_m for e, m in pairs if m <= long_m or e.source or e.measurement] or [(0, 10)]
     top_m = math.floor(min(top for top, _ in spans)) if asked.from_m is None else asked.from_m
     bottom_m = max(bottom for _, bottom in spans) if asked.to_m is None else asked.to_m
     return top_m, max(bottom_m, top_m + 0.1)

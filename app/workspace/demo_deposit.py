@@ -65,5 +65,6 @@ def altered_rock(wavelengths_nm: Floats, rng: np.random.Generator) -> Floats:
 def _stain(wavelengths_nm: Floats, oxide: str) -> Floats:
     """An edge in the visible, and a band near 900 nm."""
     edge_nm, band_nm = {"goethite": (515, 930), "hematite": (580, 870)}[oxide]
-    edge = 0.7 * (np.tanh((wavelengths_nm - edge_nm) / 35) - 1)
+    edge = 0.5 * (np.tanh((wavelengths_nm - edge_nm) / 35) - 1)
+    edge += 0.0012 * (wavelengths_nm.clip(550, 760) - 760)
     return np.asarray(edge - 0.35 * np.exp(-0.5 * ((wavelengths_nm - band_nm) / 90) ** 2))

@@ -67,6 +67,15 @@ def test_every_spectrum_has_minerals_with_no_calibration(api):
     assert removed["wavelengths_nm"][0] == 2000 and max(removed["values"]) == 1
 
 
+def test_absorbance_is_given_no_name(sqlite_api):
+    # These numbers would be kaolinite's, were they reflectance.
+    send_files(sqlite_api, {"a.csv": table_bytes({"id": "A"}, NM, [KAOLINITE])}, scale="absorbance")
+    [found] = listed(sqlite_api)
+    assert (
+        found["minerals"]["status"] == "unidentified" and "absorbance" in found["minerals"]["note"]
+    )
+
+
 def test_an_idle_server_stores_those_of_posts(sqlite_env, opened_once, monkeypatch):
     monkeypatch.setattr(minerals, "QUIET_S", 0.02)
     opened_once(sqlite_env)
