@@ -1,16 +1,14 @@
 """Routes that find, mend and export measurements."""
 
-import codecs
-import tempfile
 from functools import partial
-from typing import Annotated, BinaryIO, cast
+from typing import Annotated
 
 from fastapi import Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
-from starlette.background import BackgroundTask
 
 from app import limits
+from app.api.downloads import download
 from app.api.routing import Caller, TheSite, new_router
 from app.domain.filters import Filters
 from app.domain.measurement import Measurement
@@ -20,17 +18,6 @@ from app.ingest.correcting import Correction, Move, Reasoned
 from app.reporting import browsing, exports
 
 router = new_router(tags=["Measurements"])
-
-_DOWNLOADS: dict[exports.Format, tuple[str, str]] = {
-    "csv": ("measurements.csv", "text/csv"),
-    "xlsx": (
-        "measurements.xlsx",
-        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    ),
-    "geojson": ("measurements.geojson", "application/geo+json"),
-    "spectra": ("spectra.csv", "text/csv"),
-    "training": ("training.csv", "text/csv"),
-}
 
 
 class Paging(Filters):
@@ -93,19 +80,7 @@ def download_original(request: Request, site: TheSite, id: str) -> Response:
 def export(site: TheSite, query: Annotated[Export, Query()]) -> StreamingResponse:
     """Results as `csv`, `xlsx` or `geojson`; or a table of all `spectra`, or of the assayed ones
     for `training`. The header `Orelight-Notes` says what was resampled or left out."""
-    name, media_type = _DOWNLOADS[query.format]
-    # Written whole first, so that a failure is an error and not a short file.
-    file = tempfile.TemporaryFile(dir=site.settings.folder())  # noqa: SIM115
-    try:
-        file.write(codecs.BOM_UTF8 if query.excel and media_type == "text/csv" else b"")
-        notes = exports.export(site, query, query.format, cast(BinaryIO, file))
-    except BaseException:
-        file.close()
-        raise
-    headers = {
-        "Content-Disposition": f'attachment; filename="{name}"',
-        "Content-Length": str(file.tell()),
-    } | ({"Orelight-Notes": " ".join(notes)} if notes else {})
-    file.seek(0)
-    chunks = iter(partial(file.read, limits.MB), b"")
-    return StreamingResponse(chunks, 200, headers, media_type, BackgroundTask(file.close))
+    is_results = query.format in exports.WRITERS
+    name = f"measurements.{query.format}" if is_results else f"{query.format}.csv"
+    write = partial(exports.export, site, query, query.format)
+    return download(site, name, query.excel, write)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app.cli import hole_tables as tables
 from app.cli import importing, reading
 from app.cli.common import (
     CampaignOption,
@@ -39,20 +40,35 @@ def export(
             "only at a terminal, and only if the file has any."
         ),
     ] = None,
+    intervals: tables.Intervals = False,
+    composite: tables.Composite = None,
+    bench: tables.Bench = None,
+    floor: tables.Floor = None,
+    assays_only: tables.AssaysOnly = False,
+    collars: tables.Collars = False,
+    surveys: tables.Surveys = False,
     *,
     filters: "Filters",
 ) -> None:
-    """Write one row for each measurement that matches the filters."""
-    from app.reporting import exports
+    """Write one row for each measurement that matches the filters, or a table of the holes."""
+    from app.reporting import exports, hole_tables
 
     forms: dict[str, exports.Format] = {".csv": "csv", ".xlsx": "xlsx", ".geojson": "geojson"}
     if spectra or training:
         forms = {".csv": "training" if training else "spectra"}
     if out.suffix.lower() not in forms:
         raise typer.BadParameter(f"--out must end in {' or '.join(forms)}")
+    form = forms[out.suffix.lower()]
+    wanted = {"intervals": intervals, "composites": composite, "benches": bench}
+    table = tables.table_asked(
+        form, filters, floor, assays_only, collars=collars, surveys=surveys, **wanted
+    )
     target = writing_csv(out, excel) if out.suffix.lower() == ".csv" else writing(out)
     with the_site(create=False) as site, target as file:
-        notes = exports.export(site, filters, forms[out.suffix.lower()], file)
+        if table:
+            notes = hole_tables.export(site, filters.campaign, table, file)
+        else:
+            notes = exports.export(site, filters, form, file)
     for note in notes:
         print(note, file=sys.stderr)
     print(f"Wrote {out}")

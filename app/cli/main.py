@@ -12,6 +12,7 @@ from app.cli import (
     calibration,
     field,
     files,
+    holes,
     laboratory,
     mineral_library,
     minerals,
@@ -43,6 +44,7 @@ for group in (
     offline,
     minerals,
     mineral_library,
+    holes,
 ):
     cli.add_typer(group.commands)
 

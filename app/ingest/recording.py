@@ -79,7 +79,7 @@ def store(
     if not new:
         return
     campaign.require_open()
-    scales.hold(change, campaign, [each.scale for each in new if each.kind == "spectrum"])
+    campaign = scales.hold(change, campaign, [e.scale for e in new if e.kind == "spectrum"])
     connection, created_at = change.connection, now()
     names = {e.signal.instrument: e.instrument_name for e in new if e.signal.instrument}
     instruments.ensure(connection, {serial: name or serial for serial, name in names.items()})

@@ -1,6 +1,7 @@
 """A campaign's spectra share one scale, or its lab lists and models would compare unlike things."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import mode
 
 import numpy as np
@@ -41,15 +42,17 @@ def in_force(connection: Connection, campaign: Campaign, offered: Iterable[Scale
     )
 
 
-def hold(change: Change, campaign: Campaign, offered: Sequence[Scale]) -> None:
+def hold(change: Change, campaign: Campaign, offered: Sequence[Scale]) -> Campaign:
     """Refuse spectra on another scale. A campaign that has none takes that of the first."""
     if not offered:
-        return
+        return campaign
     scale = in_force(change.connection, campaign, offered) or offered[0]
     if other := next((each for each in offered if each != scale), None):
         raise refusal(campaign, scale, other)
     if scale != campaign.scale:
         campaigns.change(change.connection, campaign.id, scale=scale)
+        return replace(campaign, scale=scale)
+    return campaign
 
 
 def hold_stored(

@@ -7,7 +7,7 @@ import orjson
 
 from app.csv_text import csv_line
 from app.domain.filters import Filters
-from app.geology import minerals
+from app.geology import minerals, positions
 from app.reporting import export_spectra, xlsx
 from app.reporting.export_columns import Row, results_table
 from app.site import Site
@@ -26,6 +26,8 @@ def export(site: Site, filters: Filters, form: Format, out: BinaryIO) -> list[st
         if form == "training":
             return export_spectra.for_training(connection, campaign, filters, out)
         found = search.every(connection, campaign, filters)
+        if form == "geojson":
+            found = positions.placed(connection, campaign, found)
         WRITERS[form](*results_table(connection, campaign, found), out)
     return []
 

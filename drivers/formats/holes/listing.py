@@ -23,6 +23,8 @@ class Listing(Generic[Entry]):
     passed_over: tuple[str, ...]
     """The columns that were not used."""
     notes: tuple[str, ...]
+    holes_at_fault: Mapping[str, int]
+    """The holes that the lines in `problems` name, each with its first such line."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Found:
     notes: tuple[str, ...]
 
     def listing(self, entry: Callable[[Row], Entry], *notes: str) -> Listing[Entry]:
-        rows, problems = [], []
+        rows, problems, at_fault = [], [], dict[str, int]()
         for row in self.rows:
             try:
                 if row.line in self.misshapen:
@@ -53,13 +55,15 @@ class Found:
                 rows.append(entry(row))
             except FileFormatError as error:
                 problems.append((row.line, str(error)))
+                if hole := self.columns.text(row, "hole"):
+                    at_fault.setdefault(hole, row.line)
         if not rows:
             cause = "line {}: {}".format(*problems[0]) if problems else "it has only headings."
             raise FileFormatError(cause)
         used = {name for i, name in enumerate(self.header.names) if self._is_filled(i)}
         passed_over = tuple(name for name in self.columns.passed_over if name in used)
         all_notes = (*self.notes, *self.columns.notes, *notes)
-        return Listing(tuple(rows), tuple(problems), passed_over, all_notes)
+        return Listing(tuple(rows), tuple(problems), passed_over, all_notes, at_fault)
 
     def _is_filled(self, column: int) -> bool:
         return bool(self.header.texts[column]) or any(row.cell(column) for row in self.rows)

@@ -1,6 +1,7 @@
-import { address, campaign, get, request } from "../api.js";
+import { address, campaign, get } from "../api.js";
 import { GRADE, LAB, PLACE, RESULT, sampleCell } from "../columns.js";
 import { $, el, put, setText, table } from "../dom.js";
+import { download } from "../download.js";
 import { attempt, debounced, fill, values } from "../forms.js";
 import { MINERALS } from "../minerals.js";
 import { COLOURS, plotIn } from "../plot.js";
@@ -79,16 +80,10 @@ function query(filters) {
   return { campaign, ...filters, time_zone: byDay && Intl.DateTimeFormat().resolvedOptions().timeZone };
 }
 
-/** Fetched first, so that a refusal shows here and not as a page of JSON. */
-async function download(format) {
+async function exportAs(format) {
   $(".popup").open = false;
   $("#outcome").textContent = "Preparing the export…";
-  const response = await request("GET", address("/api/v1/export", { ...query(values(form)), format, excel: true }));
-  const name = response.headers.get("Content-Disposition").match(/filename="(.*)"/)[1];
-  const href = URL.createObjectURL(await response.blob());
-  el("a", { href, download: `${campaign}-${name}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  return response.headers.get("Orelight-Notes");
+  return download("/export", { ...query(values(form)), format });
 }
 
 const search = () => attempt($("#outcome"), () => load());
@@ -102,7 +97,7 @@ $("#clear").addEventListener("click", () => {
   showOverlay();
 });
 for (const button of document.querySelectorAll("[data-format]")) {
-  button.addEventListener("click", () => attempt($("#outcome"), () => download(button.dataset.format)));
+  button.addEventListener("click", () => attempt($("#outcome"), () => exportAs(button.dataset.format)));
 }
 
 fill(form, Object.fromEntries(new URLSearchParams(location.search)));
