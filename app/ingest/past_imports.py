@@ -14,7 +14,8 @@ from app.ingest import import_details, relabelling, scales
 from app.ingest.grouping import Grouping, SourceFile
 from app.ingest.import_options import ImportOptions
 from app.ingest.import_report import ImportReport
-from app.ingest.importing import REPLACED, Regrouping, import_files
+from app.ingest.import_storing import REPLACED
+from app.ingest.importing import Regrouping, import_files
 from app.ingest.tables import PARTNER_FIELD
 from app.runs import in_runs
 from app.site import Site

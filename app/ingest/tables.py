@@ -9,7 +9,7 @@ import numpy as np
 
 from app.domain.register import interval_name
 from app.domain.sample import Sample, SampleDetails
-from app.domain.values import checked
+from app.domain.values import NAME_LENGTH, checked
 from app.errors import InvalidError
 from app.ingest.averaging import RawScan
 from app.ingest.candidates import Candidate, Repeat, TableRows, without_nul
@@ -157,14 +157,15 @@ class _Rows:
             raise InvalidError("A depth is negative. Depths run down from 0.")
         fields = {field: said[field] for field in SampleDetails.model_fields.keys() & said.keys()}
         table, scale = self._table, self._table.scale
+        label = self.labels and printable(table.fields[self.labels][rows[0]])[:NAME_LENGTH]
         return Candidate(
             checked(Sample, fields | {"sample_id": without_nul(name)}),
-            [self._repeat(row, printable(details.instrument or "")[:200]) for row in rows],
+            [self._repeat(row, printable(details.instrument or "")[:NAME_LENGTH]) for row in rows],
             TableRows(
                 "sonar" if self._is_sonar else "spectrum",
                 "reflectance" if scale == "unknown" else scale,
                 details,
-                without_nul(table.fields[self.labels][rows[0]]) or None if self.labels else None,
+                label or None,
                 self._partners,
             ),
         )
