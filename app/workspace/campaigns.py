@@ -81,8 +81,9 @@ def rename(site: Site, name: str, asked: NewName, actor: Actor) -> Campaign:
         campaign = _not_standing(change.campaign(name), "renamed")
         if asked.name != name:
             campaigns.change(change.connection, campaign.id, name=asked.name)
+            campaign = campaigns.get(change.connection, asked.name)
             change.record(campaign, CampaignRenamed(asked.name, name))
-        return change.answer(campaigns.get(change.connection, asked.name))
+        return change.answer(campaign)
 
 
 def archive(site: Site, name: str, archived: bool, actor: Actor) -> Campaign:
