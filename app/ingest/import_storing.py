@@ -71,6 +71,8 @@ class RunningImport:
     def finish(self) -> ImportReport:
         with changing(self._site, self._actor) as change:
             self._account(change, finished=True)
+            # It may have replaced a check, or found that a stored scan is one.
+            change.review_holds(self._campaign)
             return change.answer(self._report)
 
     def _on_one_scale(self, connection: Connection, run: list[Candidate]) -> list[Candidate]:
