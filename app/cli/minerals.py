@@ -3,7 +3,6 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from app.cli.common import given, writing
+from app.cli.common import given, print_table
 from app.errors import REFUSALS, InvalidError
 
 if TYPE_CHECKING:
@@ -34,14 +33,12 @@ def minerals(
 
     Shares are of the spectral signal, not by weight. Sulphides, quartz and feldspars can't be seen.
     """
-    from app.csv_text import csv_line
     from models.minerals.identify import COLUMNS
 
     failures: list[str] = []
     rows = _rows_at(paths, out, given(scale=scale, sheet=sheet), failures)
     if first := next(rows, None):
-        with writing(out) if out else nullcontext(sys.stdout.buffer) as file:
-            file.writelines(map(csv_line, chain([("id", *COLUMNS, "file"), first], rows)))
+        print_table(chain([("id", *COLUMNS, "file"), first], rows), out)
     if failures:
         raise InvalidError("\n".join(["These files could not be read:", *failures]))
     if not first:

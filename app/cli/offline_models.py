@@ -1,14 +1,13 @@
 """Train a model file on a table, and apply one, with no database."""
 
 import sys
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.common import InputFile, progress_bar, writing
+from app.cli.common import InputFile, print_table, progress_bar, writing
 from app.errors import InvalidError
 
 if TYPE_CHECKING:
@@ -123,7 +122,6 @@ def predict(
     """Print id,value,low,high,status,probability,reason for each row, in the target's own unit."""
     from collections import Counter
 
-    from app.csv_text import csv_line
     from models import modelfile
     from models.reasons import REMEDIES
 
@@ -144,8 +142,7 @@ def predict(
             numbers, probability = [said.labels[row], None, None], float(said.probability[row])
         lines.append((id_, *numbers, status, probability, said.reasons.get(row)))
     if len(said.problems) < len(found.ids):
-        with writing(out) if out else nullcontext(sys.stdout.buffer) as file:
-            file.writelines(map(csv_line, lines))
+        print_table(lines, out)
     if loaded.card.simulated:
         print("This model was trained on simulated data.", file=sys.stderr)
     refused = Counter(reason for row, reason in said.reasons.items() if row not in said.problems)
