@@ -9,9 +9,10 @@ from typing import Any
 
 from sqlalchemy import JSON, Connection, MetaData, Table, delete, exc, func, select
 
+from app.errors import ConflictError
 from app.store import schema
 from app.store.database import WAIT_S
-from app.store.tables import campaigns, metadata, models, targets
+from app.store.tables import campaigns, metadata, models, sign_outs, targets
 
 Row = Sequence[Any]
 
@@ -20,8 +21,8 @@ _ROWS_AT_ONCE = {"files": 4, "models": 4}
 _POSTGRES_TYPES = {str: "text", bytes: "bytea", bool: "bool", int: "int4", float: "float8"}
 
 
-def shut_out_others(connection: Connection) -> None:
-    """Until the transaction ends. On SQLite a writer is alone already."""
+def shut_out_others(connection: Connection, tables: Iterable[Table] = ()) -> None:
+    """Of these tables or all, until the transaction ends. On SQLite a writer is alone already."""
     if connection.dialect.name != "postgresql":
         return
     # Others lock the tables in another order, so give way before that becomes a deadlock.
@@ -30,7 +31,7 @@ def shut_out_others(connection: Connection) -> None:
     while True:
         try:
             with connection.begin_nested():
-                connection.exec_driver_sql(f"LOCK {_names(metadata.sorted_tables)}")
+                connection.exec_driver_sql(f"LOCK {_names(tables or metadata.sorted_tables)}")
             return
         except exc.OperationalError:
             if connection.invalidated or time.monotonic() > until_s:
@@ -41,8 +42,13 @@ def holds_data(connection: Connection) -> bool:
     """Whether anyone has stored or changed anything since the first start."""
     if connection.execute(select(func.count()).select_from(campaigns)).scalar_one() > 2:
         return True
-    others = set(metadata.sorted_tables) - {campaigns, models, targets}
+    others = set(metadata.sorted_tables) - {campaigns, models, targets, sign_outs}
     return any(connection.scalar(select(1).select_from(table).limit(1)) for table in others)
+
+
+def count_rows(connection: Connection, table_names: Iterable[str]) -> dict[str, int]:
+    counts = {name: select(func.count()).select_from(metadata.tables[name]) for name in table_names}
+    return {name: connection.execute(query).scalar_one() for name, query in counts.items()}
 
 
 def count_missing(of: Connection, among: Connection, table_name: str) -> int:
@@ -59,7 +65,7 @@ def replace_all(source: Connection, target: Connection) -> None:
         source.exec_driver_sql(f"LOCK {_names(tables)} IN ACCESS SHARE MODE")
     with _emptied(target, tables):
         for table in tables:
-            _load(target, table, _rows(source, table))
+            load(target, table, _rows(source, table))
 
 
 def restore_all(backup: Connection, target: Connection) -> None:
@@ -87,6 +93,18 @@ def _emptied(target: Connection, tables: list[Table]) -> Iterator[None]:
         return
     # DELETE would search the referring tables once for each row.
     target.exec_driver_sql(f"TRUNCATE {_names(tables)}")
+    with keys_checked_after(target, tables):
+        yield
+
+
+@contextmanager
+def keys_checked_after(target: Connection, tables: list[Table]) -> Iterator[None]:
+    """Lets rows refer to missing ones meanwhile. On SQLite that takes `Database.rebuild`."""
+    if target.dialect.name == "sqlite":
+        yield
+        if orphans := schema.orphans(target):
+            raise ConflictError(f"Nothing was changed, because {orphans[0]}.", "database_damaged")
+        return
     # Postgres checks a new foreign key in one join, and a standing one row by row.
     keys = target.exec_driver_sql(
         "SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid) "
@@ -96,9 +114,19 @@ def _emptied(target: Connection, tables: list[Table]) -> Iterator[None]:
     for table_name, name, _ in keys:
         target.exec_driver_sql(f"ALTER TABLE {table_name} DROP CONSTRAINT {name}")
     yield
-    target.exec_driver_sql(f"ANALYZE {_names(tables)}")
+    analyse(target, tables)
     for table_name, name, definition in keys:
         target.exec_driver_sql(f"ALTER TABLE {table_name} ADD CONSTRAINT {name} {definition}")
+
+
+def analyse(connection: Connection, tables: Iterable[Table]) -> None:
+    """Postgres plans badly for tables that have grown within the transaction."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql(f"ANALYZE {_names(tables)}")
+
+
+def rows_at_once(table: Table) -> int:
+    return _ROWS_AT_ONCE.get(table.name, 1000)
 
 
 @contextmanager
@@ -110,7 +138,7 @@ def _reported_as_any_other(driver_error: type[Exception]) -> Iterator[None]:
         raise exc.DBAPIError.instance(None, None, error, driver_error) from error
 
 
-def _load(target: Connection, table: Table, batches: Iterable[Sequence[Row]]) -> None:
+def load(target: Connection, table: Table, batches: Iterable[Sequence[Row]]) -> None:
     """Rows are in the table's column order, with JSON as text, and go to the driver as they are."""
     into = f"{_names([table])} ({_columns(table)})"
     if target.dialect.name == "sqlite":
@@ -135,7 +163,7 @@ def _rows(source: Connection, table: Table) -> Iterator[Sequence[Row]]:
     order = ", ".join(f'"{column.name}"' for column in table.primary_key)
     options = {"stream_results": True}
     with source.exec_driver_sql(f"{query} ORDER BY {order}", execution_options=options) as rows:
-        yield from rows.partitions(_ROWS_AT_ONCE.get(table.name, 1000))
+        yield from rows.partitions(rows_at_once(table))
 
 
 def _tables(connection: Connection) -> list[Table]:

@@ -72,9 +72,9 @@ def _upgrade(connection: Connection, found: str | None, to: str) -> None:
     command.upgrade(alembic, to)
     if to == HEAD:
         stamping.install(connection)
-    if orphans := _orphans(connection):
+    if broken := orphans(connection):
         raise ConflictError(
-            f"The database can't be upgraded, and was not changed: {orphans[0]}. "
+            f"The database can't be upgraded, and was not changed: {broken[0]}. "
             "Move it aside, and restore a backup.",
             "database_damaged",
         )
@@ -142,10 +142,10 @@ def damage(connection: Connection) -> list[str]:
     if connection.dialect.name != "sqlite":
         return []
     found = [str(row[0]) for row in connection.exec_driver_sql("PRAGMA integrity_check(5)")]
-    return [line for line in found if line != "ok"] + _orphans(connection)
+    return [line for line in found if line != "ok"] + orphans(connection)
 
 
-def _orphans(connection: Connection) -> list[str]:
+def orphans(connection: Connection) -> list[str]:
     """The first broken reference, if any. Postgres never lets one in."""
     if connection.dialect.name != "sqlite":
         return []

@@ -82,7 +82,7 @@ def opened(file: Path, work_in: Path) -> Iterator[Database]:
     if Path(f"{file}-wal").exists():
         raise InvalidError(
             f"{file} is a working database, whose newest records are in {file.name}-wal. "
-            "Run `orelight backup` on it, and restore that file."
+            "Run `orelight backup` on it, and use that file."
         )
     with scratch(work_in) as copy:
         shutil.copyfile(file, copy)

@@ -52,7 +52,7 @@ RULES = {
     "instruments": Rule("edited", setup=True, quiet=("name",)),
     "analytes": Rule("edited", setup=True, quiet=("unit",)),
     "site_minerals": Rule("edited", setup=True, quiet=("removed_at",)),
-    "campaigns": Rule("edited", setup=True, derived=("holds",)),
+    "campaigns": Rule("edited", setup=True, derived=("holds", "scale")),
     "targets": Rule(
         "edited",
         setup=True,

@@ -1,0 +1,223 @@
+"""The backups that the service makes by itself, in a folder that belongs to this computer."""
+
+import logging
+import platform
+import re
+import secrets
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from app.change import changing
+from app.domain.events import Actor, Event
+from app.errors import REFUSALS, ConflictError, InvalidError, UnavailableError
+from app.settings import Settings
+from app.site import Site
+from app.store import copying
+from app.workspace import backups
+
+log = logging.getLogger(__name__)
+
+EVERY = timedelta(hours=1)
+NEWEST_KEPT, DAYS_KEPT, MONTHS_KEPT = 3, 7, 6
+_LOOK_EVERY_S = 60
+_GROWING = ("measurements", "signals", "results", "events", "edits")
+
+
+class _Record(BaseModel):
+    """A file in the data folder, so that no restore or merge takes it to another computer."""
+
+    folder: Path | None = None
+    prefix: str = ""
+    """Tells this installation's backups from others in the same folder."""
+    last_file: Path | None = None
+    last_at: datetime | None = None
+    rows: dict[str, int] = {}
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
+class BackupStatus:
+    folder: str | None
+    last_file: str | None
+    last_at: datetime | None
+    age: str
+    """Such as `3 hours ago`, or `never`."""
+    up_to_date: bool
+    """Nothing has been stored since the last."""
+    problem: str | None
+    running: bool = False
+
+
+@dataclass(frozen=True)
+class BackupFolderChosen(Event):
+    pass
+
+
+def age(settings: Settings) -> str:
+    """It touches no drive but the data's own, so that every page can show it."""
+    if (last_at := _read(settings).last_at) is None:
+        return "never"
+    minutes = (datetime.now(UTC) - last_at) // timedelta(minutes=1)
+    for noun, length in (("day", 24 * 60), ("hour", 60), ("minute", 1)):
+        if (count := minutes // length) > 0:
+            return f"{count} {noun}{'s' * (count != 1)} ago"
+    return "just now"
+
+
+def status(site: Site, running: bool = False) -> BackupStatus:
+    record = _read(site.settings)
+    folder, last_file = (str(each) if each else None for each in (record.folder, record.last_file))
+    problem = _missing(record) or record.failure
+    current = record.rows == _rows(site)
+    return BackupStatus(
+        folder, last_file, record.last_at, age(site.settings), current, problem, running
+    )
+
+
+def examine(site: Site) -> str:
+    """For the doctor."""
+    found = status(site)
+    if not found.folder:
+        return "none are made by themselves. Choose a folder with `orelight backups --folder`"
+    last = f"The last was made {found.age}" if found.last_at else "None has been made yet"
+    if found.problem:
+        raise UnavailableError(f"{found.problem} {last}.")
+    return f"kept in {found.folder}. {last}"
+
+
+def choose(site: Site, folder: Path | None, actor: Actor) -> None:
+    """None stops the backups, and leaves those that were made."""
+    if folder:
+        try:
+            if not folder.is_absolute():
+                raise InvalidError(f"Give the folder's whole path, not {folder}.", "no_such_folder")
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise InvalidError(
+                f"Orelight can't write into {folder} ({error.strerror}). Make the folder first, "
+                "and check that its drive is plugged in.",
+                "no_such_folder",
+            ) from error
+    record = _read(site.settings)
+    if folder == record.folder:
+        return
+    computer = re.sub(r"[^A-Za-z0-9]+", "-", platform.node())[:30]
+    prefix = record.prefix or f"orelight-{computer}-{secrets.token_hex(2)}"
+    with changing(site, actor) as change:
+        change.record(None, BackupFolderChosen(str(folder or "none")))
+        _amend(site.settings, folder=folder, prefix=prefix, rows={}, failure=None)
+
+
+def make(site: Site, at: datetime | None = None) -> Path:
+    """One more backup, and then fewer of the old ones."""
+    record, at = _read(site.settings), at or datetime.now(UTC)
+    if not record.folder:
+        raise ConflictError("Choose a folder for the backups first.", "no_backup_folder")
+    if missing := _missing(record):
+        raise UnavailableError(missing, "backup_folder_missing")
+    file, rows = (
+        record.folder / f"{record.prefix}-{at.astimezone():%Y%m%d-%H%M%S}.backup",
+        _rows(site),
+    )
+    try:
+        backups.back_up(site.settings, file)
+    except (*REFUSALS, OSError) as error:
+        _amend(site.settings, failure=f"The last try at a backup failed: {error}")
+        raise
+    _amend(site.settings, last_file=file, last_at=at, rows=rows, failure=None)
+    _thin_out(record.folder, record.prefix, file)
+    return file
+
+
+def is_due(site: Site, at: datetime) -> bool:
+    record = _read(site.settings)
+    if not record.folder or _missing(record):
+        return False
+    if not (record.rows and record.last_at and record.last_file and record.last_file.exists()):
+        return True
+    # A clock that has been put back must not stop the backups.
+    return abs(at - record.last_at) >= EVERY and record.rows != _rows(site)
+
+
+class Keeper:
+    def __init__(self, site: Site) -> None:
+        self._site, self._woken = site, threading.Event()
+        self._asked = self._stopping = self._is_busy = False
+
+    def status(self) -> BackupStatus:
+        return status(self._site, self._asked or self._is_busy)
+
+    def back_up_now(self) -> None:
+        self._asked = True
+        self._woken.set()
+
+    @contextmanager
+    def keeping(self) -> Iterator[None]:
+        """The service doesn't wait for a backup to end. The next one clears away what it left."""
+        threading.Thread(target=self._keep, name="backups", daemon=True).start()
+        try:
+            yield
+        finally:
+            self._stopping = True
+            self._woken.set()
+
+    def _keep(self) -> None:
+        while not self._stopping:
+            self._woken.clear()
+            try:
+                if self._asked or is_due(self._site, datetime.now(UTC)):
+                    self._is_busy, self._asked = True, False
+                    make(self._site)
+            except (*REFUSALS, OSError) as error:
+                log.warning("No backup was made: %s", error)
+            self._is_busy = False
+            self._woken.wait(_LOOK_EVERY_S)
+
+
+def _thin_out(folder: Path, prefix: str, made: Path) -> None:
+    files = sorted(folder.glob(f"{prefix}-{'[0-9]' * 8}-{'[0-9]' * 6}.backup"))
+    kept = {made, *files[-NEWEST_KEPT:]}
+    for digits, count in ((8, DAYS_KEPT), (6, MONTHS_KEPT)):
+        last_of_each = {file.name[: len(prefix) + 1 + digits]: file for file in files}
+        kept.update(list(last_of_each.values())[-count:])
+    for file in set(files) - kept:
+        with suppress(OSError):  # One that is open elsewhere goes next time.
+            file.unlink()
+
+
+def _missing(record: _Record) -> str | None:
+    with suppress(OSError):  # As from a drive that is not ready, or a share out of reach.
+        if record.folder is None or record.folder.is_dir():
+            return None
+    return f"The backup folder {record.folder} is missing. Plug its drive in, or choose another."
+
+
+def _rows(site: Site) -> dict[str, int]:
+    with site.read() as connection:
+        return copying.count_rows(connection, _GROWING)
+
+
+def _file(settings: Settings) -> Path:
+    return settings.folder(create=False) / "backups.json"
+
+
+def _read(settings: Settings) -> _Record:
+    try:
+        return _Record.model_validate_json(_file(settings).read_bytes())
+    except FileNotFoundError:
+        return _Record()
+    except (OSError, ValidationError):
+        return _Record(failure=f"{_file(settings)} can't be read. Choose the folder again.")
+
+
+def _amend(settings: Settings, **changes: object) -> None:
+    draft = settings.folder() / f"backups.{secrets.token_hex(4)}.part"
+    draft.write_text(_read(settings).model_copy(update=changes).model_dump_json(), "utf-8")
+    draft.replace(_file(settings))

@@ -1,0 +1,164 @@
+import pytest
+from sqlalchemy import update
+
+from app.domain.events import CLI
+from app.errors import OrelightError
+from app.ingest import registering
+from app.store import tables
+from app.workspace.merging.merge import MergeOptions, merge
+from tests.released import frozen
+
+
+def told(pit):
+    return {each.subject: (each.kept, each.other) for each in pit.conflicts()}
+
+
+def test_what_one_side_changed_wins_without_a_conflict_whatever_the_clocks_say(pits):
+    north = pits.new()
+    north.create("pit", cutoff_pct=0.3)
+    first, second = north.scan("A", "pit", hole="DH1"), north.scan("B", "pit")
+    north.correct(first, hole="DH2")
+    north.void(second)
+    with north.site.write() as connection:  # Its clock was a century ahead.
+        connection.execute(update(tables.edits).values(at_ms=tables.edits.c.at_ms + 3e12))
+    south = pits.new(backup=north.backup())
+    south.correct(first, hole="DH3")
+    south.unvoid(second)
+    south.configure("pit", cutoff_pct=0.5)
+    south.rename("pit", "Main")
+    north.correct(first, sample_id="A1")
+    north.configure("pit", repeats=4)
+
+    assert north.merge(south).new_conflicts == 0
+    assert [(m.campaign, m.sample_id, m.hole, m.void_reason) for m in north.measurements()] == [
+        ("Main", "A1", "DH3", None),
+        ("Main", "B", None, None),
+    ]
+    settings = north.site.campaign("Main").settings
+    assert (settings.cutoff_pct, settings.repeats) == (0.5, 4)
+    assert north.rows("samples")[0].folded_details == "dh3"
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+def test_two_pits_join_and_a_person_settles_what_they_disagree_on(database, pits, request):
+    south = pits.new()  # Its keys are the older ones, so the site's own rows change theirs.
+    site = pits.new(request.getfixturevalue("postgres") if database == "postgres" else None)
+    for pit, name, cutoff, hole, grade in (
+        (south, "Pit", 0.4, "DH1", 1),
+        (site, "pit", 0.6, "dh1", 2),
+    ):
+        pit.create(name)
+        pit.configure(name, cutoff_pct=cutoff)
+        pit.load("F_1", campaign=name)
+        pit.scan("same", name, hole=hole)
+        pit.assay("same", grade, name)
+        pit.assay("F_1", 0.7, name)
+        pit.scan("twice", name, hole=hole, from_m=grade)
+        pit.create("trial", simulated=pit is site)
+        pit.load(*["G_3", "G_4"][:grade], group_by="name")
+    south.load("F_2", campaign="Pit")  # Its white reference corrects F_1 for drift.
+    south.correct(south.measurements()[0].id, sample_id="renamed")
+    model = site.activate(1, "pit")
+    file, before = south.backup(), site.everything()
+
+    preview = site.merge(file, dry_run=True)
+    assert site.everything() == before
+    south.merge(site)
+    report = site.merge(file)
+    assert (report.added, report.conflicts) == (preview.added, preview.conflicts)
+    assert site.everything() == south.everything()
+    assert not site.merge(file).brought_news
+    assert report.to_rescore == {"pit": 6}
+    assert site.site.campaign("pit").copper_model == model
+    found = [m for m in site.measurements() if m.campaign == "pit"]
+    assert sorted((m.sample_id, m.hole, m.lab_copper_pct, m.shared_id) for m in found) == [
+        ("F_2", None, None, False),
+        ("renamed", None, 0.7, False),
+        *2 * [("same", "DH1", 2, False)],
+        *2 * [("twice", "DH1", None, True)],
+    ]
+    listed = {(each.kind, each.kept, each.other): each for each in site.conflicts()}
+    assert sorted(listed) == [
+        ("assay", "2%", "1%"),
+        ("campaign_name", "name: trial (2)", "name: trial"),
+        ("same_scans", "2 scans: G_3.sig, G_4.sig", "1 scan: G_3.sig"),
+        ("shared_id", *(f"hole: DH1, from (m): {m}" for m in (1, 2))),
+        ("value", "cut-off (% Cu): 0.6", "cut-off (% Cu): 0.4"),
+        ("value", "name: pit", "name: Pit"),
+    ]
+
+    for (kind, *_), each in listed.items():
+        if kind == "campaign_name":
+            with pytest.raises(OrelightError, match="already a campaign named 'trial'"):
+                site.settle(each)
+            site.settle(each, "kept")
+        else:
+            site.settle(each, **{"sample_id": "other"} if kind == "shared_id" else {})
+    site.merge(file)
+    south.merge(site)
+    for pit in (site, south):
+        assert pit.conflicts() == []
+        assert pit.site.campaign("Pit").settings.cutoff_pct == 0.4
+        live = [m for m in pit.measurements() if not m.void_reason]
+        assert {m.lab_copper_pct for m in live if m.sample_id == "same"} == {1}
+        assert not any(m.shared_id for m in live)
+        assert [m.id for m in live if m.campaign == "default"] == [
+            each.measurement_id for each in listed.values() if each.kind == "same_scans"
+        ]
+
+
+def test_the_setup_alone_goes_back_to_a_laptop(pits):
+    site, laptop = pits.new(), pits.new()
+    site.configure(cutoff_pct=0.5)
+    laptop.configure(cutoff_pct=0.9, repeats=3)
+    model = site.activate(1)
+    register = b"sample,hole,from,to\nR1,DH1,0,1\nR2,DH1,1,2\n"
+    registering.load(site.site, "default", "r.csv", register, registering.RegisterOptions(), CLI)
+    site.scan("R2")
+    site.load("F_1")
+    own = laptop.scan("R1")
+
+    file = site.backup()
+    laptop.merge(file, setup_only=True)
+    campaign = laptop.site.campaign("default")
+    assert campaign.copper_model == model
+    assert (campaign.settings.cutoff_pct, campaign.settings.repeats) == (0.5, 3)
+    assert told(laptop) == {"A setting": ("cut-off (% Cu): 0.5", "cut-off (% Cu): 0.9")}
+    assert [(m.id, m.hole) for m in laptop.measurements()] == [(own, "DH1")]
+    assert [each.name for each in laptop.rows("samples")] == ["R1", "R2"]
+    assert laptop.rows("files") == []
+    assert not laptop.merge(file, setup_only=True).brought_news
+    assert site.merge(laptop).new_conflicts == 1  # The laptop's, and no other.
+    assert site.site.campaign("default").settings.cutoff_pct == 0.5
+    assert len(site.rows("samples")) == 3
+
+
+def test_a_backup_of_the_first_release_merges_whole(pits, tmp_path):
+    file, site = frozen.backup_in(tmp_path), pits.new()
+    site.scan("mine")
+    report = site.merge(file)
+    restored = pits.new(backup=file)
+    for name in ("measurements", "signals", "scans", "assays", "results", "files"):
+        assert {*map(repr, restored.rows(name))} <= {*map(repr, site.rows(name))}, name
+    assert report.added["measurements"] == len(restored.rows("measurements"))
+    assert told(site) == {}
+    assert site.rows("jobs") == site.rows("replies") == []
+    assert not site.merge(file).brought_news
+    assert not restored.merge(file).brought_news
+
+
+def test_a_merge_that_is_stopped_at_its_last_step_leaves_nothing(pits):
+    site, south = pits.new(), pits.new()
+    south.load("F_1")
+    site.load("F_1", "F_2")
+    before = site.everything()
+
+    def stop(done, total):
+        if 0 < done == total:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        merge(site.site, south.backup(), MergeOptions(), CLI, stop)
+    assert site.everything() == before
+    site.void(site.measurements()[0].id)
+    assert [each.field for each in site.rows("edits")] == ["void_reason"]
