@@ -14,6 +14,7 @@ from app.acquisition.choosing import Switch
 from app.acquisition.station import Station
 from app.api import (
     admin_campaigns,
+    admin_merging,
     admin_models,
     admin_people,
     campaigns,
@@ -39,6 +40,8 @@ from app.jobs.worker import Worker
 from app.site import Site
 from app.web.pages import add_pages
 from app.web.shell import error_page
+from app.workspace.dated_backups import Keeper
+from app.workspace.merging.running import Merges
 
 _DESCRIPTION = """Copper grades from reflectance spectra, and rock or metal from sonar returns.
 
@@ -68,11 +71,11 @@ class _Service(FastAPI):
 
 def create_app(site: Site, station: Station | None = None) -> FastAPI:
     access, worker = Access(site), Worker(site)
-    switch = Switch(site, station)
+    switch, keeper = Switch(site, station), Keeper(site)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with switch.attended(), worker.working(), keeping_up(site):
+        with switch.attended(), worker.working(), keeping_up(site), keeper.keeping():
             yield
 
     app = _Service(
@@ -88,6 +91,7 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
     )
     app.state.site, app.state.access = site, access
     app.state.switch, app.state.worker = switch, worker
+    app.state.keeper, app.state.merges = keeper, Merges(site)
     app.state.posts = Batcher(partial(posts.post, site))
     app.state.predictions = Batcher(partial(posts.predict, site), partial(posts.is_brief, site))
     problems.answer_errors(app)
@@ -104,6 +108,7 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
         admin_campaigns,
         admin_models,
         teaching,
+        admin_merging,
         admin_people,
         metrics,
     ):

@@ -1,12 +1,14 @@
 """An open database and its models: what every use case works on."""
 
+from contextlib import nullcontext
+from copy import copy
 from functools import lru_cache
 
 from app.domain.campaign import Campaign
 from app.errors import UnavailableError
 from app.settings import Settings
 from app.store import campaigns, models
-from app.store.database import Database
+from app.store.database import Connection, Database
 from models import modelfile
 from models.errors import ModelFileError
 from models.model import Model
@@ -24,6 +26,13 @@ class Site:
         """Never cached, so that all processes agree at once on the active model."""
         with self.read() as connection:
             return campaigns.get(connection, name)
+
+    def within(self, connection: Connection) -> "Site":
+        """The site as one transaction sees it, with the models that it has not committed yet."""
+        seen = copy(self)
+        seen.read = lambda: nullcontext(connection)  # type: ignore[assignment, return-value]
+        seen.model = lru_cache(maxsize=8)(seen._load)
+        return seen
 
     def _load(self, model_id: str) -> Model:
         with self.read() as connection:

@@ -19,11 +19,11 @@ from tests.app.postgres import running_postgres
 from tests.app.service import environment, settings_of
 from tests.released import frozen
 
-_KEY = "'f' || CAST(10000000 + n AS TEXT) || '-0000-7000-8000-000000000000'"
+_KEY = "'{}' || CAST(10000000 + n AS TEXT) || '-0000-7000-8000-000000000000'"
 _NAME = "'SIM-' || CAST(n AS TEXT)"
 
 
-def multiply(connection: Connection, rows: int) -> None:
+def multiply(connection: Connection, rows: int, keys_from: str = "f") -> None:
     """Copies of one imported scan, each a sample of its own. A hole has 100, and 1 in 10 an assay.
 
     All share one original file, since an upgrade doesn't touch those.
@@ -38,15 +38,16 @@ def multiply(connection: Connection, rows: int) -> None:
             f"SELECT {values} FROM {table} CROSS JOIN copies WHERE {where}"
         )
 
+    key = _KEY.format(keys_from)
     query = "SELECT id FROM measurements WHERE sample_id = 'later'"
     original = f"'{connection.exec_driver_sql(query).scalar_one()}'"
     place = {"hole": "'DH-' || CAST(n / 100 AS TEXT)", "from_m": "n", "to_m": "n + 1"}
-    copy("measurements", f"id = {original}", id=_KEY, sample_id=_NAME, **place)
+    copy("measurements", f"id = {original}", id=key, sample_id=_NAME, **place)
     own = f"measurement_id = {original}"
-    copy("signals", own, measurement_id=_KEY)
-    copy("results", own, measurement_id=_KEY)
-    copy("results", own, measurement_id=_KEY, model_id="''")
-    copy("scans", own, measurement_id=_KEY, id=_KEY, digest=_KEY)
+    copy("signals", own, measurement_id=key)
+    copy("results", own, measurement_id=key)
+    copy("results", own, measurement_id=key, model_id="''")
+    copy("scans", own, measurement_id=key, id=key, digest=_NAME)
     copy("assays", "sample_id = 'drift' AND n / 10 * 10 = n", sample_id=_NAME)
 
 

@@ -14,6 +14,7 @@ from app.cli import (
     files,
     holes,
     laboratory,
+    merging,
     mineral_library,
     minerals,
     offline,
@@ -33,6 +34,7 @@ cli = typer.Typer(
 )
 for group in (
     service,
+    merging,
     people,
     field,
     scanning,

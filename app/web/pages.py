@@ -29,6 +29,8 @@ _NEED_ONLY_THE_CAMPAIGN = {
     "/admin/instrument": "instrument.html",
     "/admin/settings": "settings.html",
     "/admin/campaigns": "campaigns.html",
+    "/admin/backups": "backups.html",
+    "/admin/merge": "merge.html",
 }
 
 

@@ -12,7 +12,7 @@ from app.api.routing import Handler, TheSite, TheStation
 from app.domain.campaign import DEFAULT_CAMPAIGN, DEMO_CAMPAIGN, Campaign
 from app.errors import REFUSALS
 from app.web.rendering import page
-from app.workspace import campaigns
+from app.workspace import campaigns, dated_backups
 
 _CAMPAIGN_COOKIE = "orelight_campaign"
 _YEAR_S = 365 * 24 * 3600
@@ -43,6 +43,7 @@ class Shell:
     campaigns: list[Campaign]
 
     def page(self, template: str, **context: object) -> Response:
+        context["last_backup"] = dated_backups.age(self.request.app.state.site.settings)
         shown = page(
             self.request, template, campaign=self.campaign, campaigns=self.campaigns, **context
         )

@@ -68,7 +68,7 @@ def every(site: Site) -> list[Campaign]:
 
 def create(site: Site, new: NewCampaign, actor: Actor) -> Campaign:
     with changing(site, actor) as change:
-        _claim_name(change.connection, new.name)
+        claim_name(change.connection, new.name)
         _add(change.connection, new_id(), new)
         campaign = change.campaign(new.name)
         change.record(campaign, CampaignCreated(campaign.name))
@@ -77,7 +77,7 @@ def create(site: Site, new: NewCampaign, actor: Actor) -> Campaign:
 
 def rename(site: Site, name: str, asked: NewName, actor: Actor) -> Campaign:
     with changing(site, actor) as change:
-        _claim_name(change.connection, asked.name, but=name)
+        claim_name(change.connection, asked.name, but=name)
         campaign = _not_standing(change.campaign(name), "renamed")
         if asked.name != name:
             campaigns.change(change.connection, campaign.id, name=asked.name)
@@ -117,7 +117,7 @@ def apply_settings(
     return campaigns.get(change.connection, campaign.name)
 
 
-def _claim_name(connection: Connection, name: str, but: str | None = None) -> None:
+def claim_name(connection: Connection, name: str, but: str | None = None) -> None:
     serialise(connection, "campaigns")
     for other in campaigns.every(connection):
         if fold(other.name) == fold(name) and other.name != but:

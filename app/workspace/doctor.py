@@ -17,6 +17,7 @@ from app.keys import ROLES, Keys
 from app.settings import Settings
 from app.site import Site
 from app.store import schema
+from app.workspace import dated_backups
 from app.workspace.opening import open_site
 
 LEAST_FREE_MB = 500
@@ -38,6 +39,7 @@ def examine(settings: Settings, host: str, port: int) -> Iterator[Finding]:
             yield _try("database", partial(_database, site))
             yield _try("models", partial(_models, site))
             yield _try("jobs", partial(worker.examine, site.database))
+            yield _try("backups", partial(dated_backups.examine, site))
             yield _try("instrument", partial(_instrument, site))
     except (*REFUSALS, OSError) as error:
         yield Finding("database", False, str(error))

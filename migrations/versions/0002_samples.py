@@ -8,7 +8,7 @@ from alembic import context, op
 from sqlalchemy import Connection, Table, inspect
 from sqlalchemy.schema import CreateColumn, CreateTable
 
-from migrations.to_0002 import convert
+from migrations.to_0002 import convert, stamps
 from migrations.to_0002.tables import metadata
 
 revision = "0002"
@@ -30,7 +30,7 @@ def upgrade() -> None:
         "Samples, measurements and assays": convert.measurements,
         "Scans and recipes": convert.scans,
         "Results": convert.results,
-        "History and jobs": convert.history,
+        "History and jobs": _history,
         "Indexing and checking": _finish,
     }
     for number, (doing, step) in enumerate(steps.items(), 1):
@@ -64,6 +64,11 @@ def _add_columns(connection: Connection, table: Table) -> None:
             for key in column.foreign_keys:
                 definition += f" REFERENCES {key.column.table.name} ({key.column.name})"
         connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
+
+
+def _history(connection: Connection) -> None:
+    convert.history(connection)
+    stamps.edits(connection)
 
 
 def _finish(connection: Connection) -> None:
