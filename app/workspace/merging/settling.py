@@ -76,6 +76,8 @@ def settle(site: Site, conflict_id: str, asked: Settlement, actor: Actor) -> Con
             sides = ("a shared id", f"the id {asked.sample_id} for {told.other}")
         if asked.choice == "other":
             _take_other(change, campaign, stored)
+            if campaign and stored.table_name == "campaigns":
+                campaign = replace(campaign, name=stored.other.get("name", campaign.name))
         chosen, rejected = sides if asked.choice == "kept" else sides[::-1]
         change.record(campaign, ConflictSettled(stored.row_id, told.subject, chosen, rejected))
         return change.answer(
