@@ -19,6 +19,7 @@ from app.store.database import Connection
 
 Fields = dict[str, Any]
 _DEEPEST_M = 15_000
+_PLACE = ("hole", "from_m", "to_m")
 _NEAR_STEPS = 10
 _BLANK = re.compile(r"(?<![a-z])(blank|blk)(?![a-z])", re.IGNORECASE)
 
@@ -53,6 +54,8 @@ def identify(connection: Connection, campaign: Campaign, request: ScanRequest) -
         raise InvalidError(f"A depth must lie between 0 and {_DEEPEST_M:,} m.", "unlikely_depth")
     named = samples.named(connection, campaign.id, [name])
     alike = named[name] or [each for own in named.values() for each in own]
+    if request.guided:
+        told = _without_anothers_place(campaign, told, alike)
     if known := [each for each in alike if request.guided or each.registered]:
         return _known(connection, told, known)
     has_register = samples.has_register(connection, campaign.id)
@@ -60,6 +63,22 @@ def identify(connection: Connection, campaign: Campaign, request: ScanRequest) -
     if has_register and not alike and new_sample(campaign, bag.sample).purpose == "sample":
         return Bag(bag.sample, question=f"{name} is not in the register.")
     return bag
+
+
+def _without_anothers_place(campaign: Campaign, told: Sample, alike: list[SampleRecord]) -> Sample:
+    """A hole or depth on the screen is the next bag's, so a quality check never takes it.
+
+    The name of a standard or a blank says what it is, whatever was chosen.
+    """
+    fields = told.model_dump(exclude_unset=True)
+    by_name = new_sample(campaign, Sample(sample_id=told.sample_id))
+    if by_name.qc_of:
+        fields |= {"sample_id": by_name.qc_of, "purpose": by_name.purpose, "qc_of": by_name.qc_of}
+    elif not (told.purpose or alike) and _BLANK.search(told.sample_id):
+        fields["purpose"] = "blank"
+    if (fields.get("purpose") or (alike[-1].purpose if alike else "sample")) != "sample":
+        fields = {name: value for name, value in fields.items() if name not in _PLACE}
+    return Sample(**fields)
 
 
 def _known(connection: Connection, told: Sample, known: list[SampleRecord]) -> Bag:
@@ -121,12 +140,8 @@ def _followed_on(last: Sample | Measurement, fields: Fields, adjoins: bool) -> F
 
 
 def _as_a_check(campaign: Campaign, fields: Fields, at: Position) -> Fields:
-    """The purpose and what it checks. The name of a standard or a blank says so by itself."""
-    name, purpose, qc_of = fields["sample_id"], fields.get("purpose"), fields.get("qc_of")
-    by_name = new_sample(campaign, Sample(sample_id=name))
-    if by_name.qc_of:
-        return {"sample_id": by_name.qc_of, "purpose": by_name.purpose, "qc_of": by_name.qc_of}
-    purpose = purpose or ("blank" if _BLANK.search(name) else "sample")
+    """The purpose, and what it checks where that goes without saying."""
+    purpose, qc_of = fields.get("purpose") or "sample", fields.get("qc_of")
     if purpose == "standard" and len(standards := _standards(campaign)) == 1:
         qc_of = qc_of or standards[0]
     if purpose == "duplicate" and at.last_rock:

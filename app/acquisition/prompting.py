@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from app.acquisition import series
 from app.calibration import quality
 from app.domain.sample import Purpose
-from app.ingest import registering
-from app.ingest.registering import Register
 from app.site import Site
 from app.store import scanned
 
@@ -24,7 +22,6 @@ class Prompt:
     next_sample_id: str | None
     check_due: Purpose | None
     warnings: list[str]
-    register: Register
 
 
 def prompt(site: Site, campaign_name: str) -> Prompt:
@@ -34,11 +31,9 @@ def prompt(site: Site, campaign_name: str) -> Prompt:
         at = series.position(connection, campaign)
         offered = series.next_id(connection, campaign, at)
         last_check, since = scanned.last_check(connection, campaign.id, interval)
-        register = registering.standing(connection, campaign, at.last_key)
     return Prompt(
         at.last_rock.sample_id if at.last_rock else None,
         offered,
         _NEXT_CHECK[last_check] if 0 < interval <= since else None,
         quality.assess(site, campaign).warnings,
-        register,
     )

@@ -52,7 +52,7 @@ def next_id(connection: Connection, campaign: Campaign, at: Position) -> str | N
     if at.recent and at.recent[0].result.status in SPOILT and at.recent[0].purpose != "duplicate":
         return at.recent[0].sample_id
     if samples.has_register(connection, campaign.id):
-        upcoming = registering.upcoming(connection, campaign, at.last_key)
+        upcoming = registering.upcoming(connection, campaign, at.last_key, 1)
         return upcoming[0].name if upcoming else None
     return free_id_after(connection, campaign, at.furthest.sample_id) if at.furthest else None
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Query, UploadFile
 
+from app.acquisition import series
 from app.api.forms import only_in_the_url
 from app.api.intake import UPLOAD, takes
 from app.api.routing import Caller, TheSite, new_router
@@ -16,10 +17,12 @@ router = new_router(tags=["Register"], prefix="/api/v1/campaigns")
 
 @router.get("/{name}/register")
 def get_register(site: TheSite, name: str) -> Register:
-    """How many bags are planned, and the first of those that have no scan."""
+    """How many bags are planned, and the next of those that have no good scan."""
     campaign = site.campaign(name)
     with site.read() as connection:
-        return registering.standing(connection, campaign)
+        return registering.standing(
+            connection, campaign, series.position(connection, campaign).last_key
+        )
 
 
 @router.post("/{name}/register", dependencies=[only_in_the_url(RegisterOptions)])

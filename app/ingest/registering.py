@@ -95,17 +95,20 @@ def load(
         return change.answer(report)
 
 
-def standing(connection: Connection, campaign: Campaign, after_key: str = "") -> Register:
+def standing(connection: Connection, campaign: Campaign, after_key: str) -> Register:
     registered, left = samples.count_registered(connection, campaign.id)
-    return Register(registered, left, upcoming(connection, campaign, after_key) if left else [])
+    count = min(left, _FIRST_ROWS)
+    return Register(registered, left, upcoming(connection, campaign, after_key, count))
 
 
-def upcoming(connection: Connection, campaign: Campaign, after_key: str) -> list[SampleRecord]:
+def upcoming(
+    connection: Connection, campaign: Campaign, after_key: str, count: int
+) -> list[SampleRecord]:
     """What is left to scan: first the bags after this one, and then any that were skipped."""
-    ahead = samples.unscanned(connection, campaign.id, after_key, _FIRST_ROWS)
-    if len(ahead) == _FIRST_ROWS:
+    ahead = samples.unscanned(connection, campaign.id, after_key, count)
+    if len(ahead) == count:
         return ahead
-    skipped = samples.unscanned(connection, campaign.id, "", _FIRST_ROWS - len(ahead))
+    skipped = samples.unscanned(connection, campaign.id, "", count - len(ahead))
     return ahead + [each for each in skipped if each.id <= after_key]
 
 

@@ -176,6 +176,12 @@ def test_checks_never_take_a_bags_id_or_depth(server, tabs, bench):
         expect(page.locator("#verdict")).to_contain_text(check.capitalize())
     enter(page, "A-4")
     assert where(server) == ("A-4", "sample", "DH1", 6, 8)
+    type_in(page, hole="DH2", from_m="10")
+    beep(page, "std-a")
+    shows(page, "STD-A")
+    assert where(server) == ("STD-A", "standard", None, None, None)
+    enter(page, "A-5")
+    assert where(server) == ("A-5", "sample", "DH2", 10, 12)
     assert server.get("/api/v1/campaigns/demo/next").json()["warnings"] == []
 
 

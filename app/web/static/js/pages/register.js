@@ -18,21 +18,21 @@ const KINDS = {
 const FIELDS = { from_m: "From", to_m: "To", qc_of: "Standard or original" };
 const position = ({ latitude, longitude, x, y, z }) => (x === null ? [latitude, longitude] : [x, y, z]).filter((n) => n !== null).join(", ");
 const SAMPLES = [
-  { title: "Sample", cell: (each) => el("b", each.name) },
+  { title: "Sample", cell: (each) => el("b.whole", each.name) },
   { title: "Hole and depth", cell: place },
   { title: "Purpose", cell: (each) => [sentence(each.purpose), each.qc_of && ` (${each.qc_of})`] },
   { title: "Position", cell: position },
   { title: "Notes", cell: (each) => each.notes },
 ];
 const FINDINGS = [
-  { title: "Sample", cell: (each) => el("b", each.sample_id) },
+  { title: "Sample", cell: (each) => el("b.whole", each.sample_id) },
   { title: "Line", labelled: true, cell: (each) => String(each.line) },
   { title: "What was found", cell: (each) => [each.message, each.left_out && el("b", " Left out.")] },
 ];
 const told = ({ before, after }) =>
   Object.keys(after).map((name) => `${FIELDS[name] ?? sentence(name)}: ${before[name] ?? "empty"} → ${after[name] ?? "empty"}`);
 const CHANGES = [
-  { title: "Sample", cell: (each) => el("b", each.sample_id) },
+  { title: "Sample", cell: (each) => el("b.whole", each.sample_id) },
   { title: "Change", cell: (each) => told(each).join("; ") },
 ];
 const form = $("#sheet");

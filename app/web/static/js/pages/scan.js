@@ -120,21 +120,22 @@ async function start(files) {
   const confirmed = pending?.question && same(sampleId, pending.sampleId) && !pending.retyped;
   if (confirmed && performance.now() - pending.at < CONSIDERING_MS) return;
   if (confirmed) files ??= pending.files;
-  let undo = entry.keep;
+  let handed = { wasRefused: entry.keep };
   orders++;
   pending = { sampleId };
   try {
     const order = { ...entry.order(), confirmed: Boolean(confirmed), files };
-    undo = entry.handOver();
+    handed = entry.handOver();
     show();
     const acquisition = await (await request("POST", `/api/v1/instrument/${files ? "files/give" : "measure"}`, order, AbortSignal.timeout(1000 * PATIENCE_S.start))).json();
     pending = null;
+    if (![null, "sample"].includes(acquisition.sample.purpose)) handed.wasACheck();
     instrument &&= { ...instrument, acquisition };
   } catch (error) {
     const passing = error.status === 503 || error.code === "reference_needed" || error.message.startsWith("Orelight is not answering");
     pending = { sampleId, files, message: explain(error, entry.form), passing, question: error.code === "check_the_bag", at: performance.now() };
     if (passing && error.code !== "reference_needed") away = error.message;
-    undo();
+    handed.wasRefused();
     if (error.code === "offer_changed") entry.release();
     if (isActive(own())) sayNotScanned(sampleId, pending.message);
   }
@@ -159,7 +160,9 @@ entry.form.addEventListener("submit", (event) => {
 entry.form.addEventListener("input", ({ target }) => {
   if (pending) pending.retyped = true; // A question is about what was sent, and reading the code again is no answer.
   // Once another id is being typed, the verdict on show is plainly the previous sample's.
-  if (target.name === "sample_id") $("#verdict").classList.toggle("past", !pending && own()?.state === "done");
+  if (target.name !== "sample_id") return;
+  $("#verdict").classList.toggle("past", !pending && own()?.state === "done");
+  show();
 });
 
 $("#confirm").addEventListener("click", () => entry.form.requestSubmit());

@@ -17,7 +17,8 @@ export async function learnCampaign() {
   ]);
   update($("#recent"), recent.items, () => table([SAMPLE, PLACE, RESULT, GRADE], recent.items));
   $("#nothing-yet").hidden = recent.total > 0;
-  showTray(prompt.register);
+  // Counting a large register takes a moment, which the next id must not wait for. Polling tells of a failure.
+  get(`${campaignPath}/register`).then(showTray, () => {});
   return { ...found, prompt, at: performance.now() };
 }
 

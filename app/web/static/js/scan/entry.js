@@ -8,12 +8,13 @@ import { isCharacter, onBarcode } from "./scanner.js";
 
 export const form = $("#order");
 const { sample_id: id, purpose, standard, blank, repeats, condition } = form.elements;
-const DETAILS = ["hole", "from_m", "to_m", "latitude", "longitude", "notes", "qc_of"];
+const PLACE = ["hole", "from_m", "to_m"];
+const DETAILS = [...PLACE, "latitude", "longitude", "notes", "qc_of"];
 const REMEMBERED = `scan ${campaign}`;
 const ABANDONED_MS = 1000;
 
 const typed = new Set(); // The details that a person has typed for the next bag.
-let refused = null; // The id to which the typed details belong, if it was refused with them.
+let refused = null; // An id that was not scanned, and the names of the fields given for it: {id, given}.
 let source = "offer"; // Of the id: offer, check, kept after a refusal, or typed.
 let prompt = {};
 let busy = false;
@@ -72,43 +73,52 @@ function forget(names) {
   remember();
 }
 
-/** Empties the form at once, since whatever is typed from now on is the next bag's. Returns its undoing. */
+/** Empties the form at once, since whatever is typed from now on is the next bag's. */
 export function handOver() {
-  const [text, chosen, details] = [sampleId(), purpose.value, [...typed].map((name) => [name, field(name).value])];
-  refused = null;
-  forget(DETAILS);
-  showPurpose("sample");
-  setId("", "offer");
-  focusId();
-  return () => {
-    if (source === "typed" || typed.size) return;
-    for (const [name, value] of details) {
+  const [text, chosen, which] = [sampleId(), purpose.value, standard.value];
+  const details = [...typed].map((name) => [name, field(name).value]);
+  const putBack = (names) => {
+    for (const [name, value] of details.filter(([name]) => names.includes(name) && !typed.has(name))) {
       field(name).value = value;
       typed.add(name);
     }
     remember();
-    showPurpose(chosen);
-    keep(text);
+  };
+  refused = null;
+  forget(DETAILS);
+  showPurpose("sample");
+  standard.selectedIndex = 0;
+  setId("", "offer");
+  focusId();
+  return {
+    wasACheck: () => putBack(PLACE),
+    wasRefused() {
+      if (source !== "offer" || typed.size) return;
+      putBack(DETAILS);
+      showPurpose(chosen);
+      standard.value = which;
+      keep(text);
+    },
   };
 }
 
-/** An id that was not scanned stays, with its details, until another is read. */
+/** An id that was not scanned stays, with what was given for it, until another is read. */
 export function keep(text = sampleId()) {
-  refused = text;
+  refused = { id: text, given: new Set([...typed, "purpose"]) };
   setId(text, "kept");
   if (!isTyping() || document.activeElement === id) focusId();
 }
 
 export function release() {
-  dropRefused(null);
+  dropRefused();
   setId("", "offer");
 }
 
-function dropRefused(unless) {
-  if (refused === null || refused === unless) return;
+function dropRefused() {
+  if (!refused) return;
+  if (refused.given.delete("purpose")) showPurpose("sample");
+  forget([...refused.given].filter((name) => name !== "hole"));
   refused = null;
-  forget(DETAILS.filter((name) => name !== "hole"));
-  showPurpose("sample");
 }
 
 /** Never over an id that someone has typed or chosen. */
@@ -161,12 +171,12 @@ function showPurpose(chosen = purpose.value) {
   if (chosen !== "duplicate") forget(["qc_of"]);
 }
 
-/** A check never takes the id on offer, which is the next bag's, nor what was typed for that bag. */
+/** A check never takes the id on offer, which is the next bag's. */
 function choosePurpose(chosen) {
   showPurpose(chosen);
-  if (source === "typed" || source === "kept") return lookUp();
+  refused?.given.delete("purpose");
+  if (source === "typed") return lookUp();
   const ids = { sample: prompt.next_sample_id, standard: standard.value, blank: blank.value, duplicate: prompt.last_sample_id };
-  if (chosen !== "sample") forget(DETAILS);
   setId(ids[chosen] ?? "", chosen === "sample" ? "offer" : "check");
 }
 
@@ -187,12 +197,13 @@ function recall() {
 form.addEventListener("input", ({ target }) => {
   if (target === id) source = "typed";
   if (DETAILS.includes(target.name)) typed.add(target.name);
+  refused?.given.delete(target.name);
   if (target === standard && source === "check") setId(standard.value, "check");
   setText($("#rescanning"), condition.value.trim() && `Rescan: ${condition.value.trim()}`);
   remember();
   lookUp();
 });
-form.addEventListener("submit", () => dropRefused(sampleId()));
+form.addEventListener("submit", () => refused?.id !== sampleId() && dropRefused());
 // A suggestion is replaced by typing, never added to.
 form.addEventListener("focusin", ({ target }) => (target === id || (DETAILS.includes(target.name) && !typed.has(target.name))) && target.select());
 for (const radio of purpose) {
@@ -218,13 +229,14 @@ document.addEventListener("keydown", (event) => {
 /** Returns what takes the keys that follow out of their field again, and makes them the id. */
 function beforeKeys(pauseMs) {
   const [landed, inText] = [document.activeElement, isTyping()];
-  const [value, wasTyped] = [landed.value, typed.has(landed.name)];
+  const [value, wasTyped, wasRefused] = [landed.value, typed.has(landed.name), refused?.given.has(landed.name)];
   const goesOn = landed === id && source === "typed" && pauseMs < ABANDONED_MS;
   return (code) => {
     if (inText && landed !== id) {
       landed.value = value;
       landed.dispatchEvent(new Event("input", { bubbles: true }));
       if (!wasTyped) typed.delete(landed.name);
+      if (wasRefused) refused?.given.add(landed.name);
       remember();
     }
     if (!goesOn) id.value = code;
