@@ -34,6 +34,8 @@ class Composite:
     assay_share: float | None
     below_limit_share: float | None
     above_limit_share: float | None
+    send_to_lab_share: float | None
+    """Too near to the cut-off to call, or held after a failed check."""
     samples: int
     simulated: bool
 
@@ -118,8 +120,8 @@ def _precedence(interval: Interval) -> tuple[bool, float, str]:
 
 def _composite(top: float, bottom: float, parts: list[tuple[float, Interval]]) -> Composite:
     if not parts:
-        return Composite(top, bottom, None, 0.0, None, None, None, None, 0, False)
-    graded_m = metal = assayed_m = below_m = above_m = 0.0
+        return Composite(top, bottom, None, 0.0, None, None, None, None, None, 0, False)
+    graded_m = metal = assayed_m = below_m = above_m = unsure_m = 0.0
     for length_m, each in parts:
         is_below = each.lab_qualifier == "<"
         graded_m += length_m
@@ -127,11 +129,18 @@ def _composite(top: float, bottom: float, parts: list[tuple[float, Interval]]) -
         assayed_m += length_m * (each.source == "assay")
         below_m += length_m * is_below
         above_m += length_m * (each.lab_qualifier == ">")
+        unsure_m += length_m * (each.decision == "send_to_lab")
     sources = {str(each.source) for _, each in parts}
-    assay, below, above = (round(own_m / graded_m, 9) for own_m in (assayed_m, below_m, above_m))
     return Composite(
-        *(top, bottom, float(f"{metal / graded_m:.12g}"), round(graded_m / (bottom - top), 9)),
-        *(sources.pop() if len(sources) == 1 else "mixed", assay, below, above),
-        len({each.sample_key for _, each in parts}),
-        any(each.simulated for _, each in parts),
+        from_m=top,
+        to_m=bottom,
+        copper_pct=float(f"{metal / graded_m:.12g}"),
+        coverage=round(graded_m / (bottom - top), 9),
+        source=sources.pop() if len(sources) == 1 else "mixed",
+        assay_share=round(assayed_m / graded_m, 9),
+        below_limit_share=round(below_m / graded_m, 9),
+        above_limit_share=round(above_m / graded_m, 9),
+        send_to_lab_share=round(unsure_m / graded_m, 9),
+        samples=len({each.sample_key for _, each in parts}),
+        simulated=any(each.simulated for _, each in parts),
     )

@@ -145,7 +145,8 @@ def _depths(every: Sequence[Interval], asked: LogRequest) -> tuple[float, float]
     spans = [e.depths_m for e, m in pairs if m <= long_m or e.source or e.measurement] or [(0, 10)]
     top_m = math.floor(min(top for top, _ in spans)) if asked.from_m is None else asked.from_m
     bottom_m = max(bottom for _, bottom in spans) if asked.to_m is None else asked.to_m
-    return top_m, max(bottom_m, top_m + 0.1)
+    top_m = min(max(top_m, -DEEPEST_M), DEEPEST_M)
+    return top_m, max(min(bottom_m, DEEPEST_M), top_m + 0.1)
 
 
 def _top_pct(every: Sequence[Interval], cutoff_pct: float | None) -> float:

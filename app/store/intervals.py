@@ -11,10 +11,12 @@ from sqlalchemy import (
     FromClause,
     Select,
     and_,
+    case,
     exists,
     func,
     null,
     select,
+    true,
     union_all,
 )
 
@@ -35,7 +37,7 @@ s, m, r, a, p = samples.c, measurements.c, results.c, assays.c, hole_paths.c
 _SCANNED = and_(m.sample_key == s.id, m.kind == "spectrum", m.void_reason.is_(None))
 _ASSAYED = and_(a.campaign_id == s.campaign_id, a.analyte == COPPER, a.sample_key == s.id, IS_GRADE)
 # Standards, blanks and duplicates add no length.
-_IS_ROCK = and_(s.purpose == "sample", m.id.is_not(None) | is_live())
+_IS_ROCK = and_(s.purpose == "sample", case((m.id.is_not(None), true()), else_=is_live()))
 _MIDDLE = (s.from_m + s.to_m) / 2
 _ON_PIECE = and_(
     *(s.campaign_id == p.campaign_id, s.hole == p.hole),
@@ -114,12 +116,12 @@ def an_elevation(connection: Connection, campaign: Campaign) -> float | None:
     """Of a sample that was lately scanned or, failing that, of any."""
     latest = select(m.sample_key).where(m.campaign_id == campaign.id).order_by(m.id.desc())
     keys = connection.scalars(latest.limit(20)).all()
-    along = select(_ALONG[2]).join_from(hole_paths, samples, _ON_PIECE)
-    own = select(s.z).where(s.z.is_not(None))
+    along = select(_ALONG[2]).where(_ON_PIECE)
+    lately = along.correlate(samples).scalar_subquery()
     for query in (
-        along.where(among(s.id, keys)).order_by(s.id.desc()),
+        select(lately).where(among(s.id, keys), lately.is_not(None)).order_by(s.id.desc()),
         along.where(p.campaign_id == campaign.id),
-        own.where(s.campaign_id == campaign.id),
+        select(s.z).where(s.campaign_id == campaign.id, s.z.is_not(None)),
     ):
         if (found := connection.scalar(query.limit(1))) is not None:
             return float(found)
