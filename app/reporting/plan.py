@@ -14,7 +14,7 @@ from app.domain.interval import Interval
 from app.domain.values import Name, Value
 from app.errors import TooLargeError
 from app.reporting.chart import Axis, Chart, Item, Label, Mark, svg
-from app.reporting.drawing import GREY, INK, Key, Symbol
+from app.reporting.drawing import GREY, INK, Fill, Key, Symbol
 from app.reporting.hole_tables import Elevation, Length
 from app.reporting.interval_words import (
     DECISION_COLOURS,
@@ -40,9 +40,9 @@ _RISING = (
     Symbol("dot", "#5b6f82", radius=2.5),
     Symbol("down", "#0b5394"),
     Symbol("square", "#b85c00"),
-    Symbol("dot", "#a51d1d", radius=6),
+    Symbol("up", "#a51d1d"),
 )
-_RING = Symbol("dot", INK, hollow=True, radius=8.5)
+_RING = Symbol("dot", GREY, hollow=True, radius=8.5)
 
 Coordinate = Annotated[float, Field(ge=-1e8, le=1e8)]
 Class = tuple[Symbol, str]
@@ -111,8 +111,8 @@ def plan_svg(campaign: Campaign, plan: Plan, by: str) -> str:
         used.add(kind)
     legend: list[Key] = [each for each in classes if each in used]
     legend += [
-        (Symbol("dot", INK), "Solid: by assay"),
-        (hollow[_UNDECIDED[0]], "Hollow: predicted"),
+        (Fill(INK), "Solid: by assay"),
+        (Fill(None, outline=INK), "Hollow: predicted"),
     ]
     legend += [(_RING, "Other samples at this spot differ")] * bool(rings)
     simulated = campaign.simulated or any(each.simulated for each in plan.samples)

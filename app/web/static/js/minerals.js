@@ -10,7 +10,7 @@ export function namedMinerals({ status, mineral_1, share_1, mineral_2, share_2 }
 }
 
 export const MINERALS = {
-  title: "Minerals",
+  title: "Minerals (share of signal)",
   cell: ({ minerals }) =>
     minerals && [
       minerals.status === "ok" ? namedMinerals(minerals) : el("small", namedMinerals(minerals)),
