@@ -23,6 +23,7 @@ from drivers.svc.instrument import SerialInstrument
 _TRIES_PER_SCAN = 3
 _LINK_CHECK_S = 2.0
 _GLANCE_S = 0.02
+_PUT_IT_BACK = "Put the sample back under the probe as it lay, or cancel and scan it anew."
 
 
 class SerialStation(Station):
@@ -139,7 +140,7 @@ class SerialStation(Station):
                 continue
             self._check_campaign(run.campaign)
             if panel_in_place and not _shows_the_sample(run, scan):
-                self._move(run, "paused", "Put the sample back under the probe.")
+                self._move(run, "paused", _PUT_IT_BACK)
                 self._stop.wait(RETRY_S)
             elif self._move(run, "scanning"):
                 run.readings.append(raw_scan(f"scan {len(run.readings) + 1}", pack(scan), scan))

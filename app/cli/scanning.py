@@ -15,6 +15,7 @@ from app.cli.common import (
     JsonOption,
     ProfileOption,
     SheetOption,
+    assignments,
     given,
     print_json,
     print_result,
@@ -59,7 +60,7 @@ def samples(
     from app.ingest import registering
     from app.ingest.grouping import printable
 
-    columns = {f"{role}_column": heading for role, heading in _pairs(column).items()}
+    columns = {f"{role}_column": heading for role, heading in assignments(column).items()}
     fields = {"feet": feet, "dry_run": dry_run, "sheet": sheet} | columns
     options = checked(registering.RegisterOptions, fields)
     with the_site() as site:
@@ -98,14 +99,14 @@ def scan(
     from app.domain.values import checked
 
     fields = given(sample_id=sample_id, campaign=campaign, repeats=repeats, condition=condition)
-    order = checked(ScanRequest, _pairs(details) | fields | {"confirmed": confirm})
+    order = checked(ScanRequest, assignments(details) | fields | {"confirmed": confirm})
     with (
         the_site(instrument=instrument, serial_profile=serial_profile) as site,
         station_for(site).attended() as station,
     ):
 
         def ask(request: str) -> None:
-            if not station.state().simulated:
+            if (state := station.state()).kind == "serial" and not state.simulated:
                 print(f"{request}, then press Enter.", file=sys.stderr)
                 input()
 
@@ -125,14 +126,6 @@ def scan(
     if run.measurement is None:
         raise UnavailableError(run.message)
     print_result(run.measurement, summaries.of_measurement, json=json)
-
-
-def _pairs(texts: list[str] | None) -> dict[str, str | None]:
-    parts = [text.partition("=") for text in texts or ()]
-    for name, equals, _ in parts:
-        if not equals:
-            raise typer.BadParameter(f"{name!r} has no value; write {name}=VALUE")
-    return {name: value or None for name, _, value in parts}
 
 
 def _tell(report: "RegisterReport") -> None:
