@@ -80,6 +80,14 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def assignments(texts: list[str] | None) -> dict[str, str | None]:
+    parts = [text.partition("=") for text in texts or ()]
+    for name, equals, _ in parts:
+        if not equals:
+            raise typer.BadParameter(f"{name!r} has no value; write {name}=VALUE")
+    return {name: value or None for name, _, value in parts}
+
+
 def pair(text: str | None) -> tuple[float, float] | None:
     if text is None:
         return None

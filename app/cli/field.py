@@ -11,6 +11,7 @@ from app.cli import summaries
 from app.cli.common import (
     CampaignOption,
     JsonOption,
+    assignments,
     given,
     pair,
     print_result,
@@ -37,14 +38,6 @@ Details = Annotated[
         help="sample_id, purpose, qc_of, hole, from_m, to_m, latitude, longitude or notes.",
     ),
 ]
-
-
-def _assignments(texts: list[str] | None) -> dict[str, str | None]:
-    parts = [text.partition("=") for text in texts or ()]
-    for name, equals, _ in parts:
-        if not equals:
-            raise typer.BadParameter(f"{name!r} has no value; write {name}=VALUE")
-    return {name: value or None for name, _, value in parts}
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -82,7 +75,7 @@ def campaign(
         match_nm=pair(match),
         panel=read_certificate(panel.name, panel.read_bytes()) if panel else None,
         qc_interval=qc_interval,
-        standards=_assignments(standard) or None,
+        standards=assignments(standard) or None,
     )
     if name is None and (create or changes or rename is not None or archive is not None):
         raise typer.BadParameter("name the campaign")
@@ -149,7 +142,7 @@ def correct(
     from app.domain.values import checked
     from app.ingest import correcting
 
-    asked = checked(correcting.Correction, _assignments(details) | {"reason": reason})
+    asked = checked(correcting.Correction, assignments(details) | {"reason": reason})
     _mend(correcting.correct, id, campaign, asked)
 
 
