@@ -12,7 +12,7 @@ from models.leaving_out import MIN_SAMPLES_OF_A_SOURCE
 
 CHANGES = frozenset({"wet", "shifted", "detector_step", "tilted", "resolution"})
 """The reasons for a refusal that show a changed condition, though nobody marked the scan."""
-_WET_SHARE = 0.3
+_TELLING_SHARE = 0.3
 
 
 class Circumstance(NamedTuple):
@@ -56,18 +56,25 @@ def circumstance(scan: Measured, seen: str | None = None) -> Circumstance:
 
 
 def conditions_seen(scans: Sequence[Measured], reasons: Mapping[str, str]) -> dict[str, str]:
-    """By measurement id. One change gets several reasons from sample to sample, so the scans that
-    one instrument's day brought are given one condition, if their refusals show any."""
+    """The conditions of unmarked scans, as their refusals show them, by measurement id.
+
+    One change gets several reasons from sample to sample, and none in some. So the scans of one
+    instrument's day are given one condition, and where it shows in a good share of those that were
+    made again, the rest of those are taken to have it too.
+    """
+    firsts = {group[0].id for group in _by_sample(scans)}
     days = defaultdict(list)
     for scan in scans:
-        if scan.id in reasons and not scan.condition:
+        if not scan.condition:
             days[scan.instrument, scan.created_at[:10]].append(scan.id)
     seen: dict[str, str] = {}
     for ids in days.values():
-        changed = [id_ for id_ in ids if reasons[id_] in CHANGES]
-        is_wet = sum(reasons[id_] == "wet" for id_ in changed) >= _WET_SHARE * len(changed)
-        alike = ids if len(changed) >= MIN_RESCANS else changed
-        seen |= dict.fromkeys(alike, "wet" if is_wet else "after an instrument change")
+        changed = {id_ for id_ in ids if reasons.get(id_) in CHANGES}
+        is_wet = sum(reasons[id_] == "wet" for id_ in changed) >= _TELLING_SHARE * len(changed)
+        again = set(ids) - firsts
+        if len(changed & again) >= max(MIN_RESCANS, _TELLING_SHARE * len(again)):
+            changed |= again
+        seen |= dict.fromkeys(changed, "wet" if is_wet else "after an instrument change")
     return seen
 
 

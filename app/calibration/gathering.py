@@ -19,8 +19,9 @@ from app.domain.campaign import Campaign
 from app.domain.measurement import Float32s
 from app.domain.recipe import recipe_id
 from app.domain.spelling import fold
+from app.domain.target import COPPER
 from app.errors import ConflictError
-from app.store import calibration_rows
+from app.store import assays, calibration_rows
 from app.store.calibration_rows import Measured
 from app.store.database import Connection
 from drivers.scan import Floats
@@ -84,6 +85,14 @@ def gather(connection: Connection, campaign: Campaign, assayed: Collection[str])
     account.notes += _notes(campaign, found, originals, repeats)
     scans = sorted(originals + repeats)
     return TrainingTable(scans, grid, np.array([row_of[s.id] for s in scans]), rescans, account)
+
+
+def rescans_in(connection: Connection, campaign: Campaign) -> set[str]:
+    """The ids of the scans that are on record as rescans, and so are no training rows."""
+    keys = calibration_rows.scanned_again(connection, campaign.id, limits.CALIBRATION_ROWS)
+    keys += assays.grades(connection, campaign.id, COPPER)
+    found = sort_scans(*good_spectra(connection, campaign, keys, Account()))
+    return {scan.id for scans in found.rescans.values() for scan in scans}
 
 
 def _whole_rows(

@@ -118,16 +118,17 @@ def run(task: Task[Calibrate]) -> None:
 def grades_of(table: TrainingTable, by_sample: Mapping[str, Assay]) -> tuple[Floats, Mask]:
     """Each row's grade in percent, or NaN; and which are only lower bounds."""
     found = [by_sample.get(scan.sample_key, Assay(np.nan)) for scan in table.scans]
-    values = [value / 2 if qualifier == "<" else value for value, qualifier in found]
-    return np.array(values), np.array([each.qualifier == ">" for each in found])
+    return np.array([_learnt(each) for each in found]), np.array(
+        [each.qualifier == ">" for each in found]
+    )
 
 
 def lab_grade(measurement: Measurement) -> float | None:
-    """Half the detection limit for a grade below it; None for one above the laboratory's range."""
+    """The copper grade to train on; None for one above the laboratory's range."""
     grade, qualifier = measurement.lab_copper_pct, measurement.lab_qualifier
     if grade is None or qualifier == ">":
         return None
-    return grade / 2 if qualifier == "<" else grade
+    return _learnt(Assay(grade, qualifier or ""))
 
 
 def is_for_training(campaign: Campaign, measurement: Measurement) -> bool:
@@ -137,6 +138,11 @@ def is_for_training(campaign: Campaign, measurement: Measurement) -> bool:
         and measurement.simulated == campaign.simulated
         and lab_grade(measurement) is not None
     )
+
+
+def _learnt(assay: Assay) -> float:
+    """Half the detection limit for a grade below it."""
+    return assay.value_pct / 2 if assay.qualifier == "<" else assay.value_pct
 
 
 def _target(connection: Connection, campaign: Campaign, asked: str) -> str:

@@ -15,13 +15,19 @@ from tests.app.api.user import (
     activate,
     as_json,
     create,
+    detail,
+    export,
     get,
+    listed,
+    model_file,
     ok,
     post,
+    r2,
     rows_of,
     send_assays,
     send_files,
     table_bytes,
+    upload,
 )
 from tests.app.service import problem, run_job
 
@@ -75,7 +81,9 @@ def test_holes_duplicates_and_limits_reach_the_report(sqlite_api):
     assert "At a cut-off of 0.5% Cu" in page and "Tested on DH0" in page
     assert f'<a href="/measurements/{blank["id"]}">B1</a>' in page
 
+    ok(post(api, "pit", IDS[twin], DRY[twin] * 0.999, GRID), 201)
     whole = calibrated(api)
+    assert "Counted as repeats, not as rescans: 1 scan " in " ".join(whole["card"]["notes"])
     assert whole["name"] != report["name"]
     assert "DH9" in run_job(api, "calibrate", campaign="pit", hold_out=["DH9"])["message"]
 
@@ -92,7 +100,6 @@ def test_rescans_teach_a_model_wet_rock_and_another_instrument(api):
     ]
     for name in bags[:5]:
         ok(post(api, "pit", name, other[IDS.index(name)], GRID, instrument="two"), 201)
-    ok(post(api, "pit", "A1", DRY[1] * 1.001, GRID, instrument="one"), 201)
     ok(post(api, "pit", "A2", DRY[2] * 0.9, GRID, instrument="one", condition="Dusty"), 201)
     plan = get(api, "campaigns/pit/rescans")
     assert [each["sample_id"] for each in plan["to_rescan"]] == bags
@@ -100,13 +107,12 @@ def test_rescans_teach_a_model_wet_rock_and_another_instrument(api):
         ("on TWO", 5, True),
         ("dusty", 1, False),
     }
-    assert len(plan["unmarked"]) == 11
+    assert len(plan["unmarked"]) == 10
 
     report = calibrated(api)
     card = report["card"]
-    assert (card["figures"]["rows"], card["instruments"]) == (COUNT + 1, ["ONE", "TWO"])
+    assert (card["figures"]["rows"], card["instruments"]) == (COUNT, ["ONE", "TWO"])
     assert "wet, of 10 samples" in " ".join(card["conditions"])
-    assert "Counted as repeats, not as rescans: 1 scan " in " ".join(card["notes"])
     assert left_out(report, "dusty") == ["A2"]
     ok(activate(api, "pit", report["id"]))
     fresh = [n for n, name in enumerate(IDS) if name not in bags]
@@ -121,6 +127,7 @@ def test_rescans_teach_a_model_wet_rock_and_another_instrument(api):
     marking = {"measurements": unmarked, "condition": "Wet"}
     problem(api.put("/api/v1/campaigns/demo/rescans", json=marking), 404, "no_such_measurement")
     ok(api.put("/api/v1/campaigns/pit/rescans", json=marking))
+    assert len(rows_of(export(api, "pit", "training"))) == COUNT
     assert "10 samples rescanned wet" in api.get("/rescans?campaign=pit").text
 
 
@@ -142,6 +149,48 @@ def test_a_bag_that_was_refused_as_wet_and_then_dried_has_the_dry_scan_as_its_or
     wet, dried, only = scan(1, "A"), scan(2, "A"), scan(3, "B")
     found = sort_scans([wet, dried, only], {wet.id: "wet", only.id: "wet"})
     assert (found.originals, list(found.rescans.values())) == ([dried, only], [[wet]])
+
+
+def test_a_days_rescans_share_the_condition_that_a_good_share_of_them_show():
+    first, again = ([scan(20 * turn + n, f"A{n}") for n in range(12)] for turn in (0, 1))
+    reasons = dict(
+        zip([each.id for each in again], ["wet", "resolution", "wet", "wet"], strict=False)
+    )
+    [(circumstance, rescans)] = sort_scans(first + again, reasons).rescans.items()
+    assert (circumstance.condition, rescans) == ("wet", again)
+    assert sort_scans(first + again, {again[0].id: "wet"}).later == again[1:]
+
+
+def test_another_analyte_is_screened_calibrated_served_and_exported(api):
+    molybdenum, noise = 100 + 200 * GRADES, np.random.default_rng(0).uniform(1, 2, COUNT)
+    scanned_and_assayed(api, {"Mo (ppm)": molybdenum, "Zn (%)": noise})
+    refusal = api.post("/api/v1/admin/calibrate", json={"campaign": "pit"})
+    assert "assays of Mo, Zn" in problem(refusal, 409, "no_assays")["detail"]
+    assert run_job(api, "screen", campaign="pit")["state"] == "done"
+    found = get(api, "admin/screen", campaign="pit")["analytes"]
+    assert [(e["analyte"], e["predictable"]) for e in found] == [("Mo", True), ("Zn", False)]
+
+    url, batch = "/api/v1/predict/analyte?campaign=pit&analyte=mo", {"spectra": as_json(DRY)}
+    problem(api.post(url, json=batch), 404, "no_such_target")
+    first, second = (calibrated(api, target="MO", hold_out=own) for own in ([], ["DH1"]))
+    assert (first["target"], first["card"]["unit"], first["calls"]) == ("Mo", "ppm", None)
+    for report in (first, second):
+        assert ok(activate(api, "pit", report["id"]))["copper_model"] is None
+    back = api.post("/api/v1/admin/campaigns/pit/rollback", json={"target": "mo"})
+    assert ok(back)["targets"]["Mo"]["model"] == first["id"]
+    assert r2(ok(api.post(url, json=batch))["value_pct"], molybdenum / 10_000) > 0.8
+    problem(post(api, "pit", "new", 100 * DRY[0]), 422, "unusable_signal")
+    assert ok(post(api, "pit", "new", DRY[0]), 201)["analytes"]["Mo"]["status"] == "ok"
+
+    ok(activate(api, "pit", upload(api, model_file())))
+    run_job(api, "rescore", campaign="pit")
+    shown, row = (
+        detail(api, listed(api, "pit")[0])["analytes"]["Mo"],
+        rows_of(export(api, "pit"))[0],
+    )
+    assert float(row["Mo_pct"]) == pytest.approx(shown["value_pct"], rel=1e-5)
+    assert float(row["Mo_lab_pct"]) == pytest.approx(molybdenum[0] / 10_000, rel=1e-5)
+    assert "Model of Mo: pit Mo" in api.get("/report?campaign=pit").text
 
 
 def test_a_second_press_starts_no_second_job(sqlite_site):
