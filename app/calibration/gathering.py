@@ -179,8 +179,8 @@ def _notes(
     ]
     if repeats:
         notes.append(
-            f"Counted as repeats, not as rescans: {counted(repeats)} of samples that were already "
-            "scanned, with no mark and no change to be seen."
+            f"Counted as repeats, not as rescans: {counted(repeats)} made again with no "
+            "condition marked and no change to be seen."
         )
     recipes = {scan.recipe_id for scan in originals} - {None}
     if recipes - {recipe_id(campaign.settings.recipe)}:

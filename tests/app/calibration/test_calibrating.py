@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from app.calibration import training
 from app.calibration.circumstances import sort_scans
+from app.cli.main import cli
 from app.domain.events import CLI
 from app.store.calibration_rows import Measured
 from app.workspace import demo
@@ -14,6 +16,7 @@ from tests.app.api.test_signals import predict
 from tests.app.api.user import (
     activate,
     as_json,
+    assay_sheet,
     create,
     detail,
     export,
@@ -88,7 +91,8 @@ def test_holes_duplicates_and_limits_reach_the_report(sqlite_api):
     assert "DH9" in run_job(api, "calibrate", campaign="pit", hold_out=["DH9"])["message"]
 
 
-def test_rescans_teach_a_model_wet_rock_and_another_instrument(api):
+def test_rescans_teach_a_model_wet_rock_and_another_instrument(sqlite_api):
+    api = sqlite_api
     scanned_and_assayed(api, instrument="one")
     bags = [each["sample_id"] for each in get(api, "campaigns/pit/rescans")["to_rescan"]]
     assert len(set(bags)) == 10
@@ -161,7 +165,8 @@ def test_a_days_rescans_share_the_condition_that_a_good_share_of_them_show():
     assert sort_scans(first + again, {again[0].id: "wet"}).later == again[1:]
 
 
-def test_another_analyte_is_screened_calibrated_served_and_exported(api):
+def test_another_analyte_is_screened_calibrated_served_and_exported(sqlite_api):
+    api = sqlite_api
     molybdenum, noise = 100 + 200 * GRADES, np.random.default_rng(0).uniform(1, 2, COUNT)
     scanned_and_assayed(api, {"Mo (ppm)": molybdenum, "Zn (%)": noise})
     refusal = api.post("/api/v1/admin/calibrate", json={"campaign": "pit"})
@@ -191,6 +196,29 @@ def test_another_analyte_is_screened_calibrated_served_and_exported(api):
     assert float(row["Mo_pct"]) == pytest.approx(shown["value_pct"], rel=1e-5)
     assert float(row["Mo_lab_pct"]) == pytest.approx(molybdenum[0] / 10_000, rel=1e-5)
     assert "Model of Mo: pit Mo" in api.get("/report?campaign=pit").text
+
+
+def test_the_commands_count_a_refused_scan_and_a_marked_one_as_rescans(api, env):
+    def command(*words):
+        return CliRunner().invoke(cli, words, env=env, catch_exceptions=False)
+
+    wet = simulate(COUNT, 11, Conditions(wetness=0.4))[1]
+    ok(activate(api, "demo", upload(api, model_file())))
+    for n in range(4):
+        ok(post(api, "demo", IDS[n], DRY[n]), 201)
+    ok(send_assays(api, "demo", assay_sheet(IDS[:4], GRADES[:4])))
+    assert ok(post(api, "demo", "A2", wet[2]), 201)["result"]["reason"] == "wet"
+    again = ok(post(api, "demo", "A1", DRY[1]), 201)
+    done = command("rescans", "--campaign", "demo", "--mark", "wet", "--sample", "a1")
+    told = {row["sample_id"]: row["rescanned"] for row in rows_of(done.stdout)}
+    assert told == {"A0": "", "A1": "wet", "A2": "wet", "A3": ""}
+    assert "wet: 2, which is too few" in done.stderr
+    assert detail(api, again)["condition"] == "wet"
+    assert get(api, "admin/screen", campaign="demo") == {"at": None, "analytes": []}
+    report = command("validation", again["result"]["model"], "--cutoff", "0.5")
+    assert "At a cut-off of 0.5" in report.stdout
+    ok(api.post("/api/v1/sonar", json={"sample_id": "S1", "energies": [0.3] * 60}), 201)
+    assert command("confirm", "M", "s1").stdout == "S1: metal\n"
 
 
 def test_a_second_press_starts_no_second_job(sqlite_site):

@@ -14,7 +14,8 @@ def returns_of(kinds, bands):
     return 0.7 * peaks + np.random.default_rng(0).uniform(0, 0.2, (len(kinds), bands))
 
 
-def test_a_campaign_uses_a_model_of_its_own_bands_and_labels(api):
+def test_a_campaign_uses_a_model_of_its_own_bands_and_labels(sqlite_api):
+    api = sqlite_api
     names, kinds = np.array(["metal", "rock", "Wood"]), np.arange(48) % 3
     rows, ids = returns_of(kinds, 24), list(map(str, range(45)))
     model = train(rows[:45], names[kinds[:45]], wavelengths_nm=None, ids=ids, target_name="label")

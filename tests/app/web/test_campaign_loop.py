@@ -1,12 +1,15 @@
 import csv
 import io
+from urllib.parse import quote
 
 from playwright.sync_api import expect
 
+from drivers.simulator.ore import simulate
 from drivers.simulator.scene import grade_of
 from models import modelfile
 from models.shipped import shipped
-from tests.app.api.user import listed
+from tests.app.api.user import activate, listed, model_file, ok, post
+from tests.app.api.user import upload as upload_model
 from tests.app.service import follow
 from tests.app.web.browsing import download, go_to, press, scan, stat, take_reference, upload
 
@@ -44,7 +47,7 @@ def test_a_whole_campaign_from_the_browser(page, server):
     go_to(page, "Lab list")
     page.get_by_label("Number of samples").fill("55")
     press(page, "Choose samples")
-    sheet = download(page, page.get_by_role("link", name="Download CSV")).decode()
+    sheet = download(page, page.get_by_role("link", name="Download CSV")).decode("utf-8-sig")
     sent = [row["sample_id"] for row in csv.DictReader(io.StringIO(sheet))]
     assert len(set(sent) & set(IDS)) == 55
 
@@ -52,7 +55,7 @@ def test_a_whole_campaign_from_the_browser(page, server):
     page.get_by_label("Choose a sheet").set_input_files(upload(untidy_sheet(sent), "lab.csv"))
     expect(stat(page, "Matched")).to_have_text("55")
     expect(stat(page, "Unmatched")).to_have_text("1")
-    press(page, "Import 55 assays")
+    page.locator("#store").click()
     page.get_by_role("link", name="Go on to calibrate").click()
     page.wait_for_load_state()
 
@@ -91,11 +94,17 @@ def test_a_whole_campaign_from_the_browser(page, server):
     press(page, "Mark as rescans")
     expect(page.locator("#done")).to_contain_text("1 sample rescanned wet")
 
+    ok(activate(server, quote(NAME), upload_model(server, model_file(analyte="Mo"))))
+    made = ok(post(server, NAME, "M-1", simulate(1, seed=1)[1][0]), 201)
+    page.goto(f"/measurements/{made['id']}")
+    expect(page.locator("#facts")).to_contain_text("Mo, predicted")
+    expect(page.locator("#history")).to_contain_text("Other analytes")
+
     go_to(page, "Report")
     report = page.get_by_role("article")
     for words in (NAME, "screening results", "SIMULATED", "HR-1024", "Cut-off 1% Cu", "QA/QC"):
         expect(report).to_contain_text(words)
-    expect(stat(page, "Spectra")).to_have_text("71")
+    expect(stat(page, "Spectra")).to_have_text("72")
     assert page.pdf().startswith(b"%PDF")
     saved = download(page, page.get_by_role("link", name="Download as one file"))
     assert b"screening results" in saved
