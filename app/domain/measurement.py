@@ -74,6 +74,8 @@ class Measurement:
     taken_at: str | None
     author: str | None
     instrument: str | None
+    condition: str | None
+    """What a rescan was marked with, such as `wet`."""
     purpose: Purpose
     qc_of: str | None
     hole: str | None

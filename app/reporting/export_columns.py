@@ -20,7 +20,7 @@ _FIELDS = (
     *("purpose", "qc_of", "hole", "from_m", "to_m", "latitude", "longitude", "notes"),
     *("taken_at", "created_at", "campaign", "model", "by_active_model", "message"),
     *("void_reason", "id", "reason", "decided_by", "model_decision", "model_name"),
-    *("instrument", "author", "shared_id"),
+    *("instrument", "author", "shared_id", "condition"),
 )
 
 

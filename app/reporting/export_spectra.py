@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.calibration import spectra
+from app.calibration.gathering import rescans_in
 from app.calibration.training import is_for_training, lab_grade
 from app.csv_text import write_spectra
 from app.domain.campaign import Campaign
@@ -31,6 +32,7 @@ _NOTES = {
     "faulty": "Unfit to grade, so marked under scan_fault and given no assay",
     "no_grid": "Stored without wavelengths, so their cells are empty",
     "sonar": "Sonar returns, which are no spectra and were left out",
+    "rescans": "Rescans, which are no training rows and were left out",
     "unusable": "Assayed, but left out as unfit to grade or short of the others' range",
 }
 
@@ -62,9 +64,13 @@ def for_training(
     """The rows and the range that a calibration would use."""
     grid, counts = spectra.common_grid(_grids(connection, campaign, filters)), Counter[str]()
     found = (e for e in search.every(connection, campaign, filters) if is_for_training(campaign, e))
+    rescans = rescans_in(connection, campaign)
 
     def rows() -> Iterator[tuple[Sequence[object], Float32s]]:
         for each, signal in _with_signals(connection, found):
+            if each.id in rescans:
+                counts["rescans"] += 1
+                continue
             if signal.fault or (values := spectra.on_grid(signal, grid)) is None:
                 counts["unusable"] += 1
                 continue

@@ -33,7 +33,7 @@ _has_own_position = m.latitude.is_not(None) | m.longitude.is_not(None)
 _FIELDS = {
     **{name: m[name] for name in ("id", "sample_key", "kind", "purpose", "revision", "source")},
     **{name: m[name] for name in ("simulated", "created_at", "taken_at", "void_reason")},
-    **{name: m[name] for name in ("author", "instrument")},
+    **{name: m[name] for name in ("author", "instrument", "condition")},
     **{name: s[name] for name in ("hole", "from_m", "to_m", "confirmed_label")},
     **{n: case((_has_own_position, m[n]), else_=s[n]) for n in ("latitude", "longitude")},
     "sample_id": s.name,

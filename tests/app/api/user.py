@@ -121,7 +121,7 @@ def rock_file(rock="rock", at_s=30, reference_at_s=0, **more):
 
 
 @cache
-def model_file(unit="pct", prefix="R-", seed=1, shuffled=False):
+def model_file(unit="pct", prefix="R-", seed=1, shuffled=False, analyte="Cu"):
     """A quick model of simulated ore, which passes for real unless its ids start with SIM-."""
     grid, rows, grades = simulate(60, seed)
     target = grades * (10_000 if unit == "ppm" else 1)
@@ -132,7 +132,8 @@ def model_file(unit="pct", prefix="R-", seed=1, shuffled=False):
         ids=[f"{prefix}{seed}-{n}" for n in range(60)],
         target_name="copper" if unit else "moisture",
         method="pls",
-        copper_unit=unit,
+        analyte=unit and analyte,
+        unit=unit,
     )
     return modelfile.dump(model)
 

@@ -1,4 +1,4 @@
-import { targetFacts } from "../analytes.js";
+import { analyteHistory, isOfAnalyte, targetFacts } from "../analytes.js";
 import { get, send } from "../api.js";
 import { GRADE, STORED } from "../columns.js";
 import { $, el, facts, put, table } from "../dom.js";
@@ -31,6 +31,7 @@ function details(found) {
     ["Notes", found.notes],
     ["Source", SOURCES[found.source]],
     ["Instrument", found.instrument],
+    ["Condition", found.condition],
     ["Scanned by", found.author],
     ["Instrument’s clock", toSeconds(found.taken_at)],
     ["Stored", when(found.created_at)],
@@ -49,7 +50,8 @@ function show(found) {
   put($("#facts"), details(found));
   plotIn($("#plot"), found.kind === "sonar" ? "Energy" : "Reflectance")([found.spectrum]);
   put($("#processing"), found.processing_notes.map((note) => el("li", note)));
-  put($("#history"), eventTable(found.events), table(RESULTS, found.results.toReversed()));
+  const past = found.results.toReversed();
+  put($("#history"), eventTable(found.events), table(RESULTS, past.filter((each) => !isOfAnalyte(each))), analyteHistory(past));
   $("#scans").append(...found.scans.map(scanDetails));
   $("#scans").hidden = !found.scans.length;
   if (!$("#correct")) return;
