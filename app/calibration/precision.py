@@ -46,7 +46,8 @@ def of_duplicates(
     repeated = [each.qc_of or each.sample_id for each in duplicates]
     named = samples.named(connection, campaign.id, repeated)
     keys = [sample.id for name in repeated for sample in named[name]]
-    first = {e.sample_id: e for e in readings.originals(connection, campaign, model_id, keys)}
+    scans = readings.of_samples(connection, campaign, model_id, keys) if keys else []
+    first = {each.sample_id: each for each in scans if each.purpose == "sample"}
     pairs = [
         (point_of(first[name], analyte), point_of(each, analyte))
         for name, each in zip(repeated, duplicates, strict=True)

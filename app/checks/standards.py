@@ -150,9 +150,9 @@ def _hold(first: Check, before: Check | None, failed: list[str], after: Check | 
 
 
 def _is_lost(reading: Reading) -> bool:
-    """A blank is often unlike any ore, and a bad scan is the scan's fault."""
+    """A blank is often unlike any ore, and so is a standard that was wetted for a rescan."""
     refused = reading.status == "out_of_domain" and reading.reason not in _NOT_THE_INSTRUMENTS_FAULT
-    return refused and reading.purpose == "standard"
+    return refused and reading.purpose == "standard" and not reading.condition
 
 
 def _limits(baseline: list[Point], certified_pct: float | None) -> Limits:

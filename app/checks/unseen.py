@@ -17,7 +17,7 @@ NEWEST_ASSAYS = 2000
 
 
 def unseen(site: Site, connection: Connection, campaign: Campaign, analyte: str) -> list[Assayed]:
-    """Each sample's newest graded scan, by the analyte's active model.
+    """Each sample's newest scan that the analyte's active model graded, a rescan only if it must.
 
     Scans that a failed check holds are left out: their errors are the instrument's.
     """
@@ -31,7 +31,7 @@ def unseen(site: Site, connection: Connection, campaign: Campaign, analyte: str)
     failed = [hold for hold in campaign.holds if hold.reason == "failed_check"]
     newest = {
         each.reading.sample_key: each
-        for each in sorted(found, key=lambda each: each.reading.id)
+        for each in sorted(found, key=lambda each: (not each.reading.condition, each.reading.id))
         if seen.isdisjoint((_bare(each.reading.sample_id), _bare(each.reading.qc_of or "")))
         and not (failed and hold_on(failed, each.reading.moment, model_id))
     }

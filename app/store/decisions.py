@@ -3,8 +3,8 @@
 Each expression reads a measurement, its result ON_SHOW, and its sample's ASSAYED grade.
 """
 
-from collections.abc import Callable
-from operator import gt, lt
+from collections.abc import Callable, Sequence
+from operator import ge, gt, le, lt
 from typing import Any
 
 from sqlalchemy import (
@@ -28,6 +28,8 @@ from app.store.tables import assays, measurements, results
 
 m, r, a = measurements.c, results.c, assays.c
 
+HOLDS_PER_GROUP = 4
+
 # Spelt as in the partial index, which SQLite would not use for "shown = 1".
 IS_SHOWN: ColumnElement[Any] = literal_column("results.shown")
 ON_SHOW = and_(r.measurement_id == m.id, IS_SHOWN, r.target == case(MAIN_TARGET, value=m.kind))
@@ -45,6 +47,9 @@ def decision(campaign: Campaign) -> ColumnElement[Any]:
     if cutoff is None:
         return null()
     below, above = a.qualifier == "<", a.qualifier == ">"
+    held = []
+    if campaign.holds:
+        held.append((r.low.is_not(None) & _hold_id(campaign.holds).is_not(None), "send_to_lab"))
     return case(
         (m.purpose.not_in(ROCK_TO_SORT) | m.void_reason.is_not(None), null()),
         (below & (a.value_pct <= cutoff), "waste"),
@@ -52,7 +57,7 @@ def decision(campaign: Campaign) -> ColumnElement[Any]:
         (~below & (a.value_pct >= cutoff), "ore"),
         (above & (r.high <= a.value_pct), "send_to_lab"),
         (a.qualifier == "", "waste"),
-        *((r.low.is_not(None) & _covers(hold), "send_to_lab") for hold in campaign.holds),
+        *held,
         (r.low >= cutoff, "ore"),
         (r.high < cutoff, "waste"),
         (r.low.is_not(None), "send_to_lab"),
@@ -69,13 +74,35 @@ def count_held(connection: Connection, campaign: Campaign) -> dict[str, int]:
     """Graded scans of rock with no measured grade, by the id of the first hold that covers each."""
     if not campaign.holds:
         return {}
-    hold_id = case(*((_covers(hold), hold.id) for hold in campaign.holds)).label("hold")
-    query = select(hold_id, func.count())
+    query = select(_hold_id(campaign.holds).label("hold"), func.count())
     query = query.select_from(measurements.join(results, ON_SHOW).outerjoin(assays, ASSAYED))
-    query = query.where(m.campaign_id == campaign.id, m.void_reason.is_(None), hold_id.is_not(None))
+    query = query.where(m.campaign_id == campaign.id, m.void_reason.is_(None))
     query = query.where(m.purpose.in_(ROCK_TO_SORT), r.low.is_not(None))
     query = query.where(a.qualifier.is_distinct_from(""))
-    return dict(connection.execute(query.group_by("hold")).all())
+    return {id_: count for id_, count in connection.execute(query.group_by("hold")) if id_}
+
+
+def _hold_id(holds: Sequence[Hold]) -> ColumnElement[Any]:
+    """Of the first that covers a scan. Neighbours in time are grouped, and each group is passed
+    over by its bounds, so that a long campaign's many holds cost each scan only a few tests."""
+    if len(holds) <= HOLDS_PER_GROUP:
+        return case(*((_covers(hold), hold.id) for hold in holds))
+    size = -(-len(holds) // HOLDS_PER_GROUP)
+    groups = [holds[start : start + size] for start in range(0, len(holds), size)]
+    return func.coalesce(*(case((_may_cover(own), _hold_id(own))) for own in groups))
+
+
+def _may_cover(holds: Sequence[Hold]) -> ColumnElement[bool]:
+    """Within their outermost bounds, by either way of telling the order."""
+    found = []
+    sides = (([h.after for h in holds], ge, min), ([h.until for h in holds], le, max))
+    for bounds, way, outermost in sides:
+        if all(bounds):
+            within = way(m.id, outermost(each.id for each in bounds if each))
+            if times := [each.taken_at for each in bounds if each and each.taken_at]:
+                within |= way(m.taken_at, outermost(times))
+            found.append(within)
+    return and_(true(), *found)
 
 
 def _covers(hold: Hold) -> ColumnElement[bool]:

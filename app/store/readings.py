@@ -35,6 +35,7 @@ class Reading(NamedTuple):
     value: float | None
     low: float | None
     high: float | None
+    condition: str | None = None
 
     @property
     def moment(self) -> Moment:
@@ -55,6 +56,7 @@ _READING = (
     *m["id", "taken_at", "instrument", "created_at", "sample_key", "purpose"],
     *s["name", "qc_of"],
     *r["model_id", "status", "reason", "value", "low", "high"],
+    m.condition,
 )
 
 
@@ -75,28 +77,29 @@ def duplicates(
     return list(map(Reading._make, rows))[::-1]
 
 
-def originals(
+def of_samples(
     connection: Connection, campaign: Campaign, model_id: str, sample_keys: Iterable[str]
 ) -> list[Reading]:
-    """The graded scans of these samples that are no check, oldest first."""
-    query = _readings(campaign, _by(model_id)).where(r.status == "ok", m.purpose == "sample")
-    rows = connection.execute(query.where(among(m.sample_key, sample_keys)))
+    """Their graded scans, but for standards and blanks. Oldest first."""
+    # Given ids, the database looks each result up. Otherwise it reads all of the model's.
+    ids = connection.scalars(select(m.id).where(among(m.sample_key, sample_keys))).all()
+    query = _readings(campaign, _by(model_id)).where(among(r.measurement_id, ids))
+    rows = connection.execute(query.where(r.status == "ok", m.purpose.in_(ROCK_TO_SORT)))
     return sorted(map(Reading._make, rows), key=lambda each: each.id)
 
 
 def assayed(
     connection: Connection, campaign: Campaign, analyte: str, model_id: str, limit: int
 ) -> list[Assayed]:
-    """The graded scans of the rock whose assays came last."""
-    at_random = exists().where(d.sample_key == a.sample_key, d.why == "random")
-    query = _readings(campaign, _by(model_id)).join(assays, a.sample_key == m.sample_key)
-    query = query.add_columns(
-        *a["value_pct", "qualifier", "certificate", "file_id", "created_at"], at_random
-    )
+    """The graded scans, oldest first, of the scanned samples whose assays came last."""
+    own = a["sample_key", "value_pct", "qualifier", "certificate", "file_id", "created_at"]
+    query = select(*own, exists().where(d.sample_key == a.sample_key, d.why == "random"))
     query = query.where(a.campaign_id == campaign.id, a.analyte == analyte, IS_GRADE)
-    query = query.where(r.status == "ok", m.purpose.in_(ROCK_TO_SORT))
-    rows = connection.execute(query.order_by(a.created_at.desc(), m.id.desc()).limit(limit))
-    return [Assayed(Reading._make(row[:-6]), Assay(*row[-6:-4]), *row[-4:]) for row in rows]
+    query = query.where(exists().where(m.sample_key == a.sample_key))
+    rows = connection.execute(query.order_by(a.created_at.desc(), a.sample_key.desc()).limit(limit))
+    found = {key: (Assay(value_pct, qualifier), *rest) for key, value_pct, qualifier, *rest in rows}
+    scans = of_samples(connection, campaign, model_id, found) if found else []
+    return [Assayed(each, *found[each.sample_key]) for each in scans]
 
 
 def laboratory_repeats(
@@ -116,9 +119,8 @@ def laboratory_repeats(
         a.qualifier == "",
         s.id == again.sample_key,
     )
-    return [tuple(row) for row in connection.execute(query.order_by(again.id.desc()).limit(limit))][
-        ::-1
-    ]
+    rows = connection.execute(query.order_by(again.id.desc()).limit(limit))
+    return [tuple(row) for row in rows][::-1]
 
 
 def _by(model_id: str) -> ColumnElement[bool]:
@@ -126,11 +128,9 @@ def _by(model_id: str) -> ColumnElement[bool]:
 
 
 def _readings(campaign: Campaign, result: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
-    """A rescan under another condition, such as wet, says nothing of the usual one."""
     query = select(*_READING).select_from(measurements.join(samples).join(results, result))
     return query.where(
         m.kind == "spectrum",
         m.void_reason.is_(None),
-        m.condition.is_(None),
         m.simulated == campaign.simulated,
     )

@@ -15,7 +15,7 @@ from app.domain.assay import Assay, AssayRecord
 from app.domain.decision import decide
 from app.domain.hold import Hold, Moment, hold_on
 from app.domain.stamps import new_id, now
-from app.store import assays, holds, instruments, tables
+from app.store import assays, decisions, holds, instruments, tables
 from tests.app.api.user import (
     assay_sheet,
     configure,
@@ -46,14 +46,15 @@ ROWS = 24
 REPORTED = {"Ore": "ore", "Waste": "waste", "Send to lab": "send_to_lab"}
 
 
-def test_every_door_decides_alike(api, env, ore):
+def test_every_door_decides_alike(api, env, ore, monkeypatch):
+    monkeypatch.setattr(decisions, "HOLDS_PER_GROUP", 2)
     site = api.app.state.site
     made = [ok(post(api, "demo", f"S{n}", ore[1][n]), 201) for n in range(ROWS)]
     ok(send_assays(api, "demo", assay_sheet(["S0"], [1])))
     model = made[0]["result"]["model"]
     with site.write() as connection:
         instruments.ensure(connection, {"A": "A", "B": "B"})
-    moments = st.none() | st.builds(Moment, st.sampled_from([each["id"] for each in made]), TIMES)
+    moments = st.builds(Moment, st.sampled_from([each["id"] for each in made]), TIMES) | st.none()
     a_hold = st.builds(
         partial(Hold, "id", "failed_check", "Scan it again."),
         st.sampled_from([None, None, model, "another"]),
@@ -95,7 +96,7 @@ def test_every_door_decides_alike(api, env, ore):
     @given(
         st.lists(ROW, min_size=ROWS, max_size=ROWS),
         GRADES | st.none(),
-        st.lists(a_hold, max_size=3),
+        st.lists(a_hold, max_size=5),
     )
     def check(rows, cutoff_pct, held):
         configure(api, "demo", cutoff_pct=cutoff_pct)
