@@ -74,12 +74,13 @@ def count_held(connection: Connection, campaign: Campaign) -> dict[str, int]:
     """Graded scans of rock with no measured grade, by the id of the first hold that covers each."""
     if not campaign.holds:
         return {}
-    query = select(_hold_id(campaign.holds).label("hold"), func.count())
+    hold_id = _hold_id(campaign.holds)
+    query = select(hold_id.label("hold"), func.count()).where(hold_id.is_not(None))
     query = query.select_from(measurements.join(results, ON_SHOW).outerjoin(assays, ASSAYED))
     query = query.where(m.campaign_id == campaign.id, m.void_reason.is_(None))
     query = query.where(m.purpose.in_(ROCK_TO_SORT), r.low.is_not(None))
     query = query.where(a.qualifier.is_distinct_from(""))
-    return {id_: count for id_, count in connection.execute(query.group_by("hold")) if id_}
+    return dict(connection.execute(query.group_by("hold")).all())
 
 
 def _hold_id(holds: Sequence[Hold]) -> ColumnElement[Any]:
