@@ -68,6 +68,7 @@ def send(site: Site, campaign_name: str, asked: NewDispatch, actor: Actor) -> Pa
     """Its samples are on no later list while their assays are awaited."""
     with changing(site, actor) as change:
         campaign, connection = change.campaign(campaign_name), change.connection
+        campaign.require_open()
         bags: dict[str, Why] = {}
         away = dispatches.awaited(connection, campaign.id)
         for packed, sample in zip(asked.samples, _found(connection, campaign, asked), strict=True):

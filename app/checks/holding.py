@@ -107,5 +107,5 @@ def _drift(
     assayed = since_release(connection, campaign, active, assayed)
     if not (faults := accuracy.drift(assayed, Analyte())):
         return earlier
-    message = f"{faults[0]} Send this sample to the laboratory, or calibrate again and re-score."
+    message = f"{faults[0]} Calibrate again and re-score, or have the samples assayed."
     return (Hold(active, "drift", message, active), *earlier)

@@ -132,12 +132,11 @@ def _last_good(good: list[Check], failed: Check) -> Check | None:
 
 def _hold(first: Check, before: Check | None, failed: list[str], after: Check | None) -> Hold:
     remedy = (
-        "This scan was made before it read true again: scan the sample again"
+        "It has since read true. Scan"
         if after
-        else "Clean the probe, take a new reference and scan the check until it passes. "
-        "Then scan this sample again"
+        else "Clean the probe, take a new reference and scan it until it passes. Then scan"
     )
-    message = f"{first.finding(Analyte())} {remedy}, or send it to the laboratory."
+    message = f"{first.finding(Analyte())} {remedy} the held samples again, or have them assayed."
     return Hold(
         first.reading.id,
         "failed_check",

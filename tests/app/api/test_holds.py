@@ -20,12 +20,14 @@ from tests.app.api.user import (
     assay_sheet,
     configure,
     create,
+    export,
     get,
     listed,
     model_file,
     ok,
     post,
     rock_file,
+    rows_of,
     send_assays,
     send_files,
     table_bytes,
@@ -57,7 +59,7 @@ def test_a_failed_standard_holds_the_scans_between_the_good_ones(api, rocks):
     scan("before"), scan("STD", 1.0)
     assert scan("since")["answer"] == "ore"
     failed = scan("STD", 1.6)
-    result = scan("after")["result"]
+    result = scan("after", hole="H", from_m=0, to_m=2)["result"]
     assert (result["status"], result["reason"]) == ("ok", "failed_check")
     assert (result["decision"], result["model_decision"]) == ("send_to_lab", "ore")
     assert "'STD' read 1." in result["message"]
@@ -65,6 +67,8 @@ def test_a_failed_standard_holds_the_scans_between_the_good_ones(api, rocks):
         "/api/v1/predict/copper?campaign=demo", json={"spectra": [rocks[1.6].tolist()]}
     )
     assert ok(predicted)["reason"] == ["failed_check"]
+
+    assert [row["decision"] for row in rows_of(export(api, "demo", "intervals"))] == ["send_to_lab"]
 
     scan("LOW", 0.5), scan("still")  # Another standard can't show that fault to be gone.
     scan("STD", 1.0)
