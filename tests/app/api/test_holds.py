@@ -20,7 +20,6 @@ from tests.app.api.user import (
     assay_sheet,
     configure,
     create,
-    export,
     get,
     listed,
     model_file,
@@ -54,7 +53,7 @@ def scanner(api, rocks):
     return lambda name, pct=1.6, **more: ok(post(api, "demo", name, rocks[pct], **more), 201)
 
 
-def test_a_failed_standard_holds_the_scans_between_the_good_ones(api, rocks):
+def test_a_failed_standard_holds_the_scans_between_the_good_ones(api, env, rocks, tmp_path):
     scan = scanner(api, rocks)
     scan("before"), scan("STD", 1.0)
     assert scan("since")["answer"] == "ore"
@@ -68,7 +67,9 @@ def test_a_failed_standard_holds_the_scans_between_the_good_ones(api, rocks):
     )
     assert ok(predicted)["reason"] == ["failed_check"]
 
-    assert [row["decision"] for row in rows_of(export(api, "demo", "intervals"))] == ["send_to_lab"]
+    out = tmp_path / "intervals.csv"
+    CliRunner().invoke(cli, ["export", "--intervals", "--campaign=demo", f"--out={out}"], env=env)
+    assert [row["decision"] for row in rows_of(out.read_bytes())] == ["send_to_lab"]
 
     scan("LOW", 0.5), scan("still")  # Another standard can't show that fault to be gone.
     scan("STD", 1.0)
@@ -158,8 +159,8 @@ def test_a_check_speaks_for_its_own_instrument(sqlite_api, rocks):
     assert found == {"one": "failed_check", "two": None, "unnamed": "failed_check"}
 
 
-def test_drift_holds_every_grade_until_there_is_a_new_model(api, ore):
-    (grid, rows, grades), ids = ore, [f"A-{n}" for n in range(60)]
+def test_drift_holds_every_grade_until_there_is_a_new_model(sqlite_api, ore):
+    api, (grid, rows, grades), ids = sqlite_api, ore, [f"A-{n}" for n in range(60)]
     send_files(api, {"t.csv": table_bytes({"id": ids}, grid, rows[:60])}, "demo")
 
     def certificate(start, stop, more_pct):
