@@ -97,7 +97,7 @@ def assayed(
     query = query.where(a.campaign_id == campaign.id, a.analyte == analyte, IS_GRADE)
     query = query.where(exists().where(m.sample_key == a.sample_key))
     rows = connection.execute(query.order_by(a.created_at.desc(), a.sample_key.desc()).limit(limit))
-    found = {key: (Assay(value_pct, qualifier), *rest) for key, value_pct, qualifier, *rest in rows}
+    found: dict[str, Any] = {row[0]: (Assay(*row[1:3]), *row[3:]) for row in rows}
     scans = of_samples(connection, campaign, model_id, found) if found else []
     return [Assayed(each, *found[each.sample_key]) for each in scans]
 
