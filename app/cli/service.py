@@ -109,7 +109,8 @@ def restore(
         print(backups.preview(Settings(), file))
         return
     backups.restore(Settings(), file, replace=replace, say=print)
-    print(f"Restored {file}")
+    with the_site():  # Works out the holds of an earlier release's data, for a running server.
+        print(f"Restored {file}")
 
 
 @commands.command(rich_help_panel=_PANEL)
