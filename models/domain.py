@@ -62,8 +62,10 @@ class Domain:
         readings = measures[GENERAL:]
         past = readings / np.where(readings > 0, self.high[GENERAL:], self.low[GENERAL:])
         worst = np.vstack([distance, past]).max(axis=0)
-        drier = (np.array(self.reasons) == "wet")[:, None] & (readings < 0)
-        causes = np.vstack([distance, np.where((past > 1) & ~drier, NAMED_FIRST * past, 0)])
+        # Water moves the other gauges as well, far more than their changes move its own.
+        is_water = np.array([reason == "wet" for reason in self.reasons], bool)[:, None]
+        named = np.where(is_water, (readings > 0) * past**2, (past > 1) * past)
+        causes = np.vstack([distance, NAMED_FIRST * named * (named > 0.5)])
         causes[1:, distance > ALIEN] = 0
         words = ("unfamiliar", *self.reasons)
         return worst, [words[cause] for cause in causes.argmax(axis=0).tolist()]

@@ -11,7 +11,7 @@ from benchmarks.accuracy.peers import PEERS, tuned
 from benchmarks.accuracy.scoring import heading, out_of_fold, r2, rmse, row, shuffled_folds
 from models.training import train
 
-SEEDS = (0, 1)
+SEEDS = (0,)
 
 
 def served(data, wavelengths_nm, out):

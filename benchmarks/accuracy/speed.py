@@ -48,10 +48,11 @@ def run(folder):
         "`vtelm-paper`": (trained(rows[:241], wavelengths_nm, "vtelm-paper"), rows, None),
         "Shipped sonar model": (sonar, np.tile(sonar.examples, (256, 1)), None),
     }
-    heading("Prediction, µs a row", "Model", "One row", "Batch of 256")
+    heading("Prediction, CPU µs a row", "Model", "One row", "Batch of 256")
     for name, (model, table, grid_nm) in cases.items():
         cells = []
         for count in (1, 256):
             call = partial(model.predict, table[:count].astype(np.float32), grid_nm)
-            cells.append(f"{min(timeit.repeat(call, number=10, repeat=50)) / count * 1e5:.1f}")
+            best_s = min(timeit.repeat(call, timer=time.process_time, number=10, repeat=50))
+            cells.append(f"{best_s / count * 1e5:.1f}")
         row(name, *cells)

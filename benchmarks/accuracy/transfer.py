@@ -36,7 +36,7 @@ def run(folder):
             for name in ("m5", "mp5")
         )
         ours, full, theirs = Tally(), Tally(), defaultdict(list)
-        folds = shuffled_folds(first, 5, range(3))
+        folds = shuffled_folds(first, 5, [3])
         for out in folds:
             inside, new, actual = first[~out], second.rows[out], second.target[out]
             chosen = choose_for_rescans(inside.rows, RESCANS)

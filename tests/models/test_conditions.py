@@ -59,6 +59,11 @@ def test_wet_rock_is_refused_with_its_remedy_and_another_material_is_unfamiliar(
     assert ore_model().predict(leaf[None]).reasons == {0: "unfamiliar"}
 
 
+def test_wet_is_named_before_the_changes_that_water_mimics():
+    model = trained(*simulate(60, 11)[1:], wavelengths_nm=NM, method="pls")
+    assert set(model.predict(simulate(40, 5, WET)[1]).reasons.values()) == {"wet"}
+
+
 @pytest.mark.parametrize("conditions", [Conditions(), WET, Conditions(wetness=0.4), SECOND])
 def test_rescans_let_one_model_serve_every_condition(conditions):
     _, rows, actual = simulate(200, 2, conditions)
