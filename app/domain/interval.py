@@ -39,6 +39,8 @@ class Interval:
     copper_pct: float | None
     """The assay, or else the prediction."""
     source: GradeSource | None
+    hold: str | None
+    """`failed_check` or `drift`, where the grade is a prediction that is in doubt."""
     minerals: Identification | None = None
 
     @property

@@ -34,8 +34,8 @@ class Composite:
     assay_share: float | None
     below_limit_share: float | None
     above_limit_share: float | None
-    send_to_lab_share: float | None
-    """Too near to the cut-off to call, or held after a failed check."""
+    held_share: float | None
+    """Predictions that are in doubt after a failed check or drift."""
     samples: int
     simulated: bool
 
@@ -121,7 +121,7 @@ def _precedence(interval: Interval) -> tuple[bool, float, str]:
 def _composite(top: float, bottom: float, parts: list[tuple[float, Interval]]) -> Composite:
     if not parts:
         return Composite(top, bottom, None, 0.0, None, None, None, None, None, 0, False)
-    graded_m = metal = assayed_m = below_m = above_m = unsure_m = 0.0
+    graded_m = metal = assayed_m = below_m = above_m = held_m = 0.0
     for length_m, each in parts:
         is_below = each.lab_qualifier == "<"
         graded_m += length_m
@@ -129,7 +129,7 @@ def _composite(top: float, bottom: float, parts: list[tuple[float, Interval]]) -
         assayed_m += length_m * (each.source == "assay")
         below_m += length_m * is_below
         above_m += length_m * (each.lab_qualifier == ">")
-        unsure_m += length_m * (each.decision == "send_to_lab")
+        held_m += length_m * bool(each.hold)
     sources = {str(each.source) for _, each in parts}
     return Composite(
         from_m=top,
@@ -140,7 +140,7 @@ def _composite(top: float, bottom: float, parts: list[tuple[float, Interval]]) -
         assay_share=round(assayed_m / graded_m, 9),
         below_limit_share=round(below_m / graded_m, 9),
         above_limit_share=round(above_m / graded_m, 9),
-        send_to_lab_share=round(unsure_m / graded_m, 9),
+        held_share=round(held_m / graded_m, 9),
         samples=len({each.sample_key for _, each in parts}),
         simulated=any(each.simulated for _, each in parts),
     )

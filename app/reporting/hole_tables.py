@@ -42,7 +42,7 @@ _LEADING = (
 )
 _FOLLOWING = (
     *("lab_qualifier", "lab_copper_pct", "predicted_pct", "low_pct", "high_pct", "status"),
-    *("model", "simulated", "scans", "chosen_by_user", "measurement"),
+    *("hold", "model", "simulated", "scans", "chosen_by_user", "measurement"),
 )
 _INTERVAL = (*_LEADING, *_FOLLOWING)
 _COMPOSITE = tuple(each.name for each in fields(composites.Composite))
@@ -152,6 +152,10 @@ class _Table:
                 )
             if composites.overlapping(own):
                 self._note("Holes in which intervals overlap, and count once", name)
+            if any(each.hold for each in own) and not asked.assays_only:
+                self._note(
+                    "Holes with predictions that are held after a failed check or drift", name
+                )
             used = [each for each in own if each.source == "assay"] if asked.assays_only else own
             made = list(composites.composites(used, cuts_m))
             middles = [(each.from_m + each.to_m) / 2 for each in made]

@@ -20,7 +20,7 @@ def grade_words(interval: Interval) -> str:
             f"{Assay(interval.lab_copper_pct, interval.lab_qualifier or '').written()} Cu by assay"
         )
     if interval.predicted_pct is not None:
-        return f"{interval.predicted_pct:z.3g}% Cu predicted"
+        return f"{interval.predicted_pct:z.3g}% Cu predicted" + " (held)" * bool(interval.hold)
     return f"no grade ({interval.status.replace('_', ' ')})" if interval.status else "not scanned"
 
 

@@ -21,6 +21,7 @@ from sqlalchemy import (
 )
 
 from app.domain.campaign import Campaign
+from app.domain.hold import Moment, hold_on
 from app.domain.interval import Interval, Standing, best_grade
 from app.domain.sample import SIMULATED_PREFIX
 from app.domain.spelling import fold
@@ -48,8 +49,8 @@ _ALONG = [
     for start, step in ((p.x, p.east), (p.y, p.north), (p.z, p.up))
 ]
 # Places in a row of `_select`. Thousands are read by number much sooner than by name.
-_NAME, _LAB, _SCAN, _STATUS, _VALUE = 1, 8, 11, 12, 13
-_CHOSEN, _SIMULATED, _PURPOSE, _CONDITION, _MINERALS = range(17, 22)
+_NAME, _LAB, _SCAN, _STATUS, _VALUE, _MODEL = 1, 8, 11, 12, 13, 16
+_CHOSEN, _SIMULATED, _PURPOSE, _CONDITION, _TAKEN, _INSTRUMENT, _MINERALS = range(17, 24)
 
 
 class Box(NamedTuple):
@@ -149,7 +150,7 @@ def _select(
         *(s.id, s.name, s.hole, s.from_m, s.to_m, *placed.c["x", "y", "z"]),
         *(a.value_pct, func.nullif(a.qualifier, ""), decisions.decision(campaign)),
         *(m.id, r.status, r.value, r.low, r.high, func.nullif(r.model_id, "")),
-        *(s.chosen_measurement, m.simulated, m.purpose, m.condition),
+        *(s.chosen_measurement, m.simulated, m.purpose, m.condition, m.taken_at, m.instrument),
         *(mineral_store.FIELDS if with_minerals else [null()]),
     )
     return query.select_from(joined)
@@ -167,9 +168,17 @@ def _intervals(campaign: Campaign, rows: Iterable[Sequence[Any]]) -> Iterator[In
             *row[:_CHOSEN],
             *(count, count > 0 and row[_CHOSEN] == row[_SCAN], simulated),
             *best_grade(row[_LAB], row[_VALUE]),
+            _hold(campaign, row) if campaign.holds else None,
             mineral_store.of_row(row[_MINERALS:]),
         )
         yield Interval(*fields)
+
+
+def _hold(campaign: Campaign, row: Sequence[Any]) -> str | None:
+    if row[_LAB] is not None or row[_STATUS] != "ok":
+        return None
+    hold = hold_on(campaign.holds, Moment(row[_SCAN], row[_TAKEN], row[_INSTRUMENT]), row[_MODEL])
+    return hold.reason if hold else None
 
 
 def _standing(row: Sequence[Any]) -> Standing:

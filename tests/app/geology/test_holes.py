@@ -159,3 +159,15 @@ def test_a_stated_grid_gives_wgs_84(sqlite_api, sqlite_env, tmp_path, feet, ore)
     problem(load(api, COLLARS, crs="local"), 409, "other_crs")
     problem(load(api, COLLARS, crs="EPSG:4326"), 422, "unusable_crs")
     problem(load(api, COLLARS, crs="EPSG:999999"), 422, "unknown_crs")
+
+
+def test_a_held_prediction_is_marked_in_tables(sqlite_api, ore):
+    api, rows = sqlite_api, ore[1]
+    configure(api, "demo", standards={"STD": 20})
+    ok(post(api, "demo", "STD", rows[0]), 201)
+    for top_m, name in enumerate("AB"):
+        ok(post(api, "demo", name, rows[1], hole="H", from_m=top_m, to_m=top_m + 1), 201)
+    ok(send_assays(api, "demo", b"Sample,Cu (%)\nA,3\n"))
+    said = [(row["decision"], row["hold"]) for row in table(api, "intervals")]
+    assert said == [("ore", ""), ("send_to_lab", "failed_check")]
+    assert [row["held_share"] for row in table(api, "composites", length_m=2)] == ["0.5"]
