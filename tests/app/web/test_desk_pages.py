@@ -13,7 +13,7 @@ def settings_of(server):
 def test_one_button_brings_every_page_alive_on_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 740})
     press(page, "Fill demo with simulated data")
-    expect(page.locator("#total")).to_have_text("270 measurements")
+    expect(page.locator("#total")).to_have_text("300 measurements")
     press(page, "Show older")
     expect(page.locator("#list tbody tr")).to_have_count(100)
     (row := page.locator("#list tbody tr a").nth(80)).click()
