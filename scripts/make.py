@@ -9,6 +9,7 @@ ROOT = Path(__file__).parents[1]
 PROJECT = {"run": ".", "test": ".[test]"}
 # The others need Postgres, Chromium, bash or POSIX signals.
 WINDOWS_TESTS = ["tests/drivers", "tests/models", "tests/app/api", "tests/app/laptop"]
+WITHOUT_POSTGRES = "not postgres and not database_outage"
 
 
 def install(task: str) -> None:
@@ -32,7 +33,7 @@ def main(task: str = "", *options: str) -> int | str:
     if task == "run":
         return subprocess.call([Path(sys.executable).with_name("orelight"), "serve", *options])
     pytest = [sys.executable, "-m", "pytest", "-o", f"testpaths={' '.join(WINDOWS_TESTS)}"]
-    return subprocess.call([*pytest, "-k", "not postgres", *options], cwd=ROOT)
+    return subprocess.call([*pytest, "-k", WITHOUT_POSTGRES, *options], cwd=ROOT)
 
 
 if __name__ == "__main__":
