@@ -1,13 +1,17 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import json
 import re
 
 import numpy as np
 import pytest
 import xlsxwriter
 
+from app.domain.events import CLI
+from app.jobs.kinds import KINDS
+from tests.app.api.user import listed, rock_file, send_files
 from tests.app.manual import ROOT, examples, shell
-from tests.app.service import environment, orelight, server_process, wait_for
+from tests.app.service import environment, follow, orelight, server_process, wait_for
 from tests.drivers.files import sig_bytes
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -55,6 +59,24 @@ def test_the_move_to_postgres(tmp_path, sqlite_env, postgres):
     shell(script.replace("postgresql://orelight@server/orelight", url), sqlite_env, tmp_path)
     moved = orelight(environment(tmp_path, url), "measurements", "--campaign", "demo")
     assert "SIM-DH-0240" in moved.stdout
+
+
+def test_the_example_of_a_new_target(tmp_path, sqlite_env):
+    printed = shell(examples("architecture.md", "sh"), sqlite_env, tmp_path)
+    (newest,) = json.loads(printed.splitlines()[-1])["items"]
+    assert newest["analytes"]["Mo"]["model_name"] == "mo"
+
+
+def test_the_example_of_a_new_kind_of_job(sqlite_api, monkeypatch):
+    api, example = sqlite_api, {}
+    exec(examples("architecture.md", "python"), example)
+    monkeypatch.setitem(KINDS, "void_bad_scans", (example["VoidBadScans"], example["run"]))
+    send_files(api, {"dark.sig": sig_bytes(lambda nm: 0 * nm), "rock.sig": rock_file()})
+    job = example["start"](
+        api.app.state.site, "default", example["VoidBadScans"](reason="bad"), CLI
+    )
+    assert follow(api, f"/api/v1/admin/jobs/{job.id}")["state"] == "done"
+    assert [each["sample_id"] for each in listed(api)] == ["rock"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

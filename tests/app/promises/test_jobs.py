@@ -23,7 +23,6 @@ from tests.app.promises.stock import (
     demo_model,
     is_up,
     ok,
-    refused,
     sonar,
     spectrum,
     unscored_campaign,
@@ -31,6 +30,7 @@ from tests.app.promises.stock import (
 from tests.app.service import (
     environment,
     follow,
+    problem,
     process,
     run_job,
     server_process,
@@ -178,7 +178,7 @@ def test_two_servers_agree_on_the_model_and_one_owns_the_instrument(env, tmp_pat
         assert ok(second.post("/api/v1/spectra", json=body))["result"]["model"] == model
 
         ok(first.post("/api/v1/instrument/reference"))
-        refused(second.post("/api/v1/instrument/reference"), 409, "Another Orelight process")
+        problem(second.post("/api/v1/instrument/reference"), 409, "instrument_busy")
         first.process.kill()
         wait_for(lambda: ok(second.get("/api/v1/instrument"))["connected"])
         ok(second.post("/api/v1/instrument/reference"))
