@@ -104,6 +104,7 @@ def test_a_scan_ordered_twice_is_taken_once(api, env):
 
 
 def test_keys_leave_no_files_behind(sqlite_api, tmp_path):
+    ok(sqlite_api.post("/api/v1/sonar", json=sonar()))
     before = set((tmp_path / "data").iterdir())
     ok(send(sqlite_api, "/api/v1/admin/campaigns"))
     assert set((tmp_path / "data").iterdir()) == before
