@@ -105,6 +105,9 @@ def _shown(table: Table, levels: Floats) -> GivenScale | None:
     if low > _BRIGHTEST and typical > floor and levels.max() <= _BRIGHTEST_PERCENT:
         bright = np.mean(table.values > _BRIGHTEST_PERCENT)
         return "percent" if bright < 0.05 else None
+    # Reflectance out of 10,000 would be nearly white, and in places far brighter than the panel.
+    if table.scale == "unknown" and typical > 7000 and np.mean(table.values > 12_000) > 0.01:
+        return "counts"
     return None
 
 

@@ -235,7 +235,7 @@ def test_real_ore_in_repeats_is_not_flattered(sqlite_api, reference_data):
     content = (reference_data / "data/hidsag_geochem/hidsag_geochem.csv").read_bytes()
     table = rows_of(content)
     create(sqlite_api, "pit")
-    assert send_files(sqlite_api, {"ore.csv": content}, "pit", scale="counts")["imported"] == 106
+    assert send_files(sqlite_api, {"ore.csv": content}, "pit")["imported"] == 106
     lines = ["Sample,Cu (%)", *(f"{row['id']},{row['cu_wt_pct']}" for row in table)]
     ok(send_assays(sqlite_api, "pit", "\n".join(lines).encode()))
     figures = calibrated(sqlite_api, method=None)["card"]["figures"]

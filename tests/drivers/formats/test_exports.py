@@ -136,6 +136,7 @@ def test_no_row_or_sheet_is_passed_over_in_silence():
         ("Absorbance", 0.2, None, "absorbance", 0.2),
         ("Counts", 20, None, "counts", 20),
         ("y", 0.2, "absorbance", "absorbance", 0.2),
+        ("y", 20_000, None, "counts", 20_000),
         ("y", 2000, "counts", "counts", 2000),
         ("y", 2000, "ten_thousandths", "reflectance", 0.2),
     ],
