@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from math import isclose
 from typing import Any, NamedTuple
 
+from app.domain.spelling import fold
+
 Values = dict[str, Any]
 BY_MERGE = "merge-"
 """Begins the id of an edit that a merge made, and no person."""
@@ -56,7 +58,7 @@ def reconcile(
         loser, winner = sorted((one.part(group), other.part(group)), key=_standing)
         values |= winner.values
         loud = [name for name in group if name in differing and name not in (quiet or ())]
-        if quiet is not None and loud and not _had_seen(winner, loser, loud):
+        if quiet is not None and loud and not had_seen(winner, loser, loud):
             disputes.append(Dispute(winner, loser))
     return values, disputes
 
@@ -75,7 +77,8 @@ def _order(value: Any) -> tuple[Any, ...]:
     return (0,) if value is None else (2 if isinstance(value, str) else 1, value)
 
 
-def _had_seen(winner: Version, loser: Version, fields: Sequence[str]) -> bool:
+def had_seen(winner: Version, loser: Version, fields: Iterable[str] = ()) -> bool:
+    """Whether the winner knew the loser's values, of these fields or of all."""
     if last := loser.last_edit:
         if last.id in {edit.id for edit in winner.edits}:
             return True
@@ -83,13 +86,15 @@ def _had_seen(winner: Version, loser: Version, fields: Sequence[str]) -> bool:
             shared = {edit.id for edit in loser.edits}
             return any(edit[2:] == last[2:] for edit in winner.edits if edit.id not in shared)
     return all(
-        loser.values[name] is None
+        loser.values[name] in (None, winner.values[name])
         or any(e.field == name and _same(e.was, loser.values[name]) for e in winner.edits)
-        for name in fields
+        for name in fields or loser.values
     )
 
 
 def _same(stamped: Any, value: Any) -> bool:
     if isinstance(stamped, int | float) and isinstance(value, float):
         return isclose(stamped, value, rel_tol=1e-14)  # SQLite stamps 15 digits.
+    if isinstance(stamped, str) and isinstance(value, str):
+        return fold(stamped) == fold(value)  # A merge may have respelt a hole since.
     return bool(stamped == value)

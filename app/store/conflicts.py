@@ -9,8 +9,8 @@ from app.domain.conflict import Choice, ConflictKind
 from app.domain.stamps import now
 from app.domain.versions import Values
 from app.errors import NotFoundError
-from app.store.merging import keys, rows
-from app.store.merging.ledger import KEYS
+from app.store.merging import rows
+from app.store.merging.rules import KEYS
 from app.store.tables import conflicts, metadata
 
 c = conflicts.c
@@ -74,7 +74,7 @@ def put_other(connection: Connection, conflict: StoredConflict) -> None:
 def _stored(connection: Connection, row: Any) -> StoredConflict:
     def as_now(values: Mapping[str, Any]) -> Values:
         ids = [values[name] for name in KEYS if name in values]
-        became = keys.resolve(connection, ids) if ids else {}
+        became = rows.resolve(connection, ids) if ids else {}
         return {n: became.get(each, each) if n in KEYS else each for n, each in values.items()}
 
     return StoredConflict(*row)._replace(kept=as_now(row.kept), other=as_now(row.other))

@@ -1,6 +1,7 @@
 """Telling an empty, an older and a newer database apart, and migrating the first two."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,6 +18,9 @@ from app.store.merging import stamping
 
 HEAD = "0002"
 """The newest migration. Known here so that a usual start need not import Alembic."""
+
+# Alembic keeps its connection in a global, and a server may back up while it merges.
+_ONE_UPGRADE = threading.Lock()
 
 
 def migrate(database: Database, *, for_service: bool = True, to: str = HEAD) -> None:
@@ -69,7 +73,8 @@ def _upgrade(connection: Connection, found: str | None, to: str) -> None:
     alembic = config.Config(attributes={"connection": connection, "progress": say})
     alembic.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
     stamping.remove(connection)
-    command.upgrade(alembic, to)
+    with _ONE_UPGRADE:
+        command.upgrade(alembic, to)
     if to == HEAD:
         stamping.install(connection)
     if broken := orphans(connection):

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 EVERY = timedelta(hours=1)
 NEWEST_KEPT, DAYS_KEPT, MONTHS_KEPT = 3, 7, 6
-_LOOK_EVERY_S = 60
+_LOOK_EVERY_S, _RETRY_AFTER_S = 60, 600
 _GROWING = ("measurements", "signals", "results", "events", "edits")
 
 
@@ -171,14 +171,17 @@ class Keeper:
     def _keep(self) -> None:
         while not self._stopping:
             self._woken.clear()
+            pause_s = _LOOK_EVERY_S
             try:
                 if self._asked or is_due(self._site, datetime.now(UTC)):
                     self._is_busy, self._asked = True, False
                     make(self._site)
-            except (*REFUSALS, OSError) as error:
-                log.warning("No backup was made: %s", error)
+            except Exception as error:  # Whatever it was, the next backup must still be tried.
+                unforeseen = not isinstance(error, (*REFUSALS, OSError))
+                log.warning("No backup was made: %s", error, exc_info=unforeseen)
+                pause_s = _RETRY_AFTER_S
             self._is_busy = False
-            self._woken.wait(_LOOK_EVERY_S)
+            self._woken.wait(pause_s)
 
 
 def _thin_out(folder: Path, prefix: str, made: Path) -> None:

@@ -10,10 +10,10 @@ from app.runs import in_runs
 from app.store import copying
 from app.store.bulk import among
 from app.store.merging import matching, mending, revisions, rows, stamping
-from app.store.merging.ledger import KEYS, Ledger, combine, digest, stamp
+from app.store.merging.ledger import Ledger, combine, digest, stamp
 from app.store.merging.matching import Sides
 from app.store.merging.rows import Key, Row
-from app.store.merging.rules import RULES
+from app.store.merging.rules import KEYS, RULES
 from app.store.tables import (
     aliases,
     assays,
@@ -81,6 +81,7 @@ def _mend(
     yield
     mending.join_assays(ours, held, ledger)
     mending.leave_one_grade(ours, ledger)
+    mending.part_dispatch_names(ours, ledger)
     mending.follow_samples(ours)
     yield
     revisions.put_last_in_force(ours)

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Table, delete, select, update
 
-from app.domain.versions import Version
+from app.domain.versions import Version, had_seen
 from app.runs import in_runs
 from app.store.bulk import among
 from app.store.copying import load
@@ -34,16 +34,17 @@ def known(connection: Connection, table: Table) -> dict[str, str]:
     return dict(connection.execute(query).all())
 
 
-def resolve(connection: Connection, ids: Iterable[str | None]) -> dict[str, str]:
-    """What became of those that are aliases."""
-    query = select(aliases.c.id, aliases.c.became).where(among(aliases.c.id, ids))
-    return dict(connection.execute(query).all())
-
-
 def join(
-    connection: Connection, table: Table, pairs: Iterable[tuple[str, str]], ledger: Ledger
+    connection: Connection,
+    table: Table,
+    pairs: Iterable[tuple[str, str]],
+    ledger: Ledger,
+    other_side: Connection | None = None,
 ) -> None:
-    """Record that each pair is one thing, and bring this database's rows under its key."""
+    """Record that each pair is one thing, and bring this database's rows under its key.
+
+    A value that the `other_side` has already replaced raises no conflict.
+    """
     before = known(connection, table)
     became = _smallest([*before.items(), *pairs])
     news = sorted(id_ for id_, new in became.items() if before.get(id_) != new)
@@ -58,10 +59,10 @@ def join(
         return
     if table is measurements:  # The one whose key stays has the same scans.
         connection.execute(delete(scans).where(scans.c.measurement_id.in_(select(aliases.c.id))))
-    doubled = _fold(connection, table.c.id, present, ledger)
+    doubled = _fold(connection, table.c.id, present, ledger, other_side)
     for column in _references(table):
         if column.primary_key:
-            _fold(connection, column, doubled, ledger)
+            _fold(connection, column, doubled, ledger, None)
     for column in (table.c.id, *_references(table), *_WITHOUT_FOREIGN_KEY):
         new = select(aliases.c.became).where(aliases.c.id == column).scalar_subquery()
         old = select(aliases.c.id).where(aliases.c.table_name == table.name)
@@ -94,7 +95,11 @@ def _references(table: Table) -> list[Column[Any]]:
 
 
 def _fold(
-    connection: Connection, column: Column[Any], became: Mapping[str, str], ledger: Ledger
+    connection: Connection,
+    column: Column[Any],
+    became: Mapping[str, str],
+    ledger: Ledger,
+    other_side: Connection | None,
 ) -> dict[str, str]:
     """Make one row of those that would get the same key, and return that part of `became`."""
     table, place = column.table, list(column.table.primary_key).index(column)
@@ -115,7 +120,10 @@ def _fold(
                 values, disputes = combine(table, whole, found[key])
                 whole = Version(values, [*whole.edits, *found[key].edits])
                 for dispute in disputes:
-                    ledger.dispute(table, first, dispute)
+                    joint = (became.get(first[0], first[0]), *first[1:])
+                    there = other_side and rows.version(other_side, table, joint)
+                    if not (there and had_seen(there.part(dispute.other.values), dispute.other)):
+                        ledger.dispute(table, first, dispute)
             changes[first] = (found[first].values, whole.values)
             gone += rest
         doubled |= {

@@ -12,11 +12,8 @@ from app.domain.conflict import ConflictKind
 from app.domain.versions import BY_MERGE, Dispute, Values, Version, reconcile
 from app.store.database import insert_new
 from app.store.merging.rows import Key, named
-from app.store.merging.rules import RULES
+from app.store.merging.rules import KEYS, RULES
 from app.store.tables import edits
-
-KEYS = ("campaign_id", "sample_key", "measurement", "chosen_measurement")
-"""The fields of a conflict that hold another row's key."""
 
 
 class Found(NamedTuple):
@@ -69,7 +66,7 @@ def stamp(
     at_ms = max(connection.scalar(select(func.max(edits.c.at_ms)).where(*own)) or 0, after_ms) + 1.0
     for name, value in became.items():
         row = {"table_name": table.name, "row_id": row_id, "row_name": row_name, "field": name}
-        row |= {"was": orjson.dumps(was.get(name)).decode(), "became": orjson.dumps(value).decode()}
+        row |= {"was": orjson.dumps(was[name]).decode(), "became": orjson.dumps(value).decode()}
         stamped = row | {"id": BY_MERGE + digest(row, at_ms), "at_ms": at_ms}
         connection.execute(insert_new(connection, edits), stamped)
 

@@ -40,8 +40,9 @@ Sides = tuple[Connection, Connection]
 
 def join(sides: Sides, table: Table, pairs: list[tuple[str, str]], ledger: Ledger) -> None:
     # What the other side's rows dispute among themselves is listed here too.
-    for side, own in zip(sides, (ledger, Ledger(conflicts=ledger.conflicts)), strict=True):
-        keys.join(side, table, pairs, own)
+    ours, theirs = sides
+    keys.join(ours, table, pairs, ledger, theirs)
+    keys.join(theirs, table, pairs, Ledger(conflicts=ledger.conflicts), ours)
 
 
 def share_aliases(sides: Sides, tables: list[Table], ledger: Ledger) -> None:
@@ -178,7 +179,7 @@ def _first_samples(connection: Connection, ids: tuple[str, ...]) -> dict[str, tu
     """The key of the sample that each was stored under, with its campaign and first id."""
     held = dict(connection.execute(select(m.id, m.sample_key).where(among(m.id, ids))).all())
     held |= _first_values(connection, "sample_key", ids)
-    became = keys.resolve(connection, held.values())
+    became = rows.resolve(connection, held.values())
     held = {id_: became.get(key, key) for id_, key in held.items()}
     query = select(*samples.c["id", "campaign_id", "name"]).where(
         among(samples.c.id, held.values())

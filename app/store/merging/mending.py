@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, count, groupby
 from operator import itemgetter
 from typing import Any
 
@@ -22,6 +22,7 @@ from sqlalchemy import (
 
 from app.domain.campaign import Campaign
 from app.domain.sample import SIMULATED_PREFIX, SampleRecord, joined
+from app.domain.spelling import fold
 from app.domain.target import kind_of
 from app.domain.versions import Values
 from app.errors import ConflictError
@@ -37,6 +38,7 @@ from app.store.merging.matching import paired, stream
 from app.store.tables import (
     assays,
     campaigns,
+    dispatches,
     hole_paths,
     holes,
     measurements,
@@ -167,6 +169,18 @@ def count_scans_once(connection: Connection, ledger: Ledger) -> None:
         ledger.conflicts.append(Found("same_scans", measurements, (id_,), kept, other, digest()))
 
 
+def part_dispatch_names(connection: Connection, ledger: Ledger) -> None:
+    """Two pits name their dispatches by the same days, and a name must find one."""
+    found = connection.execute(select(*dispatches.c["id", "campaign_id", "name"])).all()
+    taken: set[tuple[str, str]] = set()
+    for id_, campaign_id, name in sorted(map(tuple, found)):
+        names = chain([name], (f"{name} ({number})" for number in count(2)))
+        free = next(each for each in names if (campaign_id, fold(each)) not in taken)
+        taken.add((campaign_id, fold(free)))
+        if free != name:
+            _set(connection, dispatches, id_, {"name": free}, ledger)
+
+
 def follow_samples(connection: Connection, only_id: str | None = None) -> None:
     """A measurement from one side takes on what the other side has said of its sample."""
     own = update(measurements).where(s.id == m.sample_key, *([m.id == only_id] if only_id else []))
@@ -223,6 +237,7 @@ def count_outdated(connection: Connection, campaign: Campaign) -> int:
 
 
 def _set(connection: Connection, table: Table, id_: str, values: Values, ledger: Ledger) -> None:
-    stamp(connection, table, (id_,), {}, values)
+    was = connection.execute(select(*table.c[*values]).where(table.c.id == id_)).one()
+    stamp(connection, table, (id_,), was._asdict(), values)
     connection.execute(update(table).where(table.c.id == id_).values(values))
     ledger.changed[table.name].add((id_,))

@@ -29,8 +29,8 @@ from app.domain.sample import SampleRecord
 from app.domain.versions import Edit, Values, Version
 from app.store import samples as sample_store
 from app.store.bulk import among
-from app.store.merging.rules import RULES
-from app.store.tables import campaigns, edits, samples
+from app.store.merging.rules import KEYS, RULES
+from app.store.tables import aliases, campaigns, edits, samples
 
 Key = tuple[Any, ...]
 Row = Sequence[Any]
@@ -69,14 +69,26 @@ def versions(connection: Connection, table: Table, rows: Mapping[Key, Row]) -> d
     history: dict[tuple[str, str], list[Edit]] = defaultdict(list)
     if rows and RULES[table.name].rows == "edited":
         query = select(edits).where(among(edits.c.row_id, {key[0] for key in rows}))
-        for stamp in connection.execute(query).all():
-            if stamp.table_name == table.name:
-                history[stamp.row_id, stamp.row_name].extend(_edits(table, stamp))
+        stamps = [each for each in connection.execute(query) if each.table_name == table.name]
+        found = [((s.row_id, s.row_name), edit) for s in stamps for edit in _edits(table, s)]
+        ids = {id_ for _, edit in found if edit.field in KEYS for id_ in (edit.was, edit.became)}
+        now = resolve(connection, ids) if ids else {}
+        for row, edit in found:
+            if edit.field in KEYS:
+                was, became = (now.get(id_, id_) for id_ in (edit.was, edit.became))
+                edit = edit._replace(was=was, became=became)
+            history[row].append(edit)
     return {k: Version(_values(table, row), history.get(named(k), ())) for k, row in rows.items()}
 
 
 def version(connection: Connection, table: Table, key: Key) -> Version | None:
     return versions(connection, table, read(connection, table, around(table, [key]))).get(key)
+
+
+def resolve(connection: Connection, ids: Iterable[str | None]) -> dict[str, str]:
+    """What became of those that are aliases."""
+    query = select(aliases.c.id, aliases.c.became).where(among(aliases.c.id, ids))
+    return dict(connection.execute(query).all())
 
 
 def named(key: Key) -> tuple[str, str]:

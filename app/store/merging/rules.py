@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Columns = tuple[str, ...]
+KEYS = ("campaign_id", "sample_key", "measurement", "chosen_measurement")
+"""The fields of an edit or a conflict that hold another row's key."""
 
 
 @dataclass(frozen=True)
@@ -80,5 +82,5 @@ RULES = {
         quiet=("ended_at",),
         first=("created_at", "certificate"),
     ),
-    "dispatches": Rule("edited", quiet=("cancelled_at",)),
+    "dispatches": Rule("edited", quiet=("cancelled_at", "name")),
 }

@@ -7,13 +7,15 @@ from itertools import count
 import numpy as np
 from sqlalchemy import select
 
-from app.calibration import activation, assays, registry
+from app.calibration import activation, assays, dispatching, registry
 from app.change import changing
 from app.domain.campaign import NewCampaign, SettingsEdit
 from app.domain.events import CLI
 from app.domain.measurement import Signal
 from app.domain.sample import Sample
-from app.ingest import correcting
+from app.geology import collaring
+from app.geology.hole_files import File, HoleOptions
+from app.ingest import correcting, registering
 from app.ingest.grouping import Grouping, SourceFile
 from app.ingest.importing import import_files
 from app.ingest.recording import NewMeasurement, record
@@ -123,3 +125,15 @@ class Pit:
         model = registry.upload(self.site, model_file(seed=seed), f"model {seed}", CLI).id
         activation.activate(self.site, campaign, activation.Activation(model=model), CLI)
         return model
+
+    def register(self, *rows, campaign="default"):
+        table = "\n".join(["sample,hole,from,to", *rows]).encode()
+        registering.load(self.site, campaign, "r.csv", table, registering.RegisterOptions(), CLI)
+
+    def collar(self, hole, x, campaign="default", **options):
+        file = File("collars.csv", f"hole,x,y,z,depth\n{hole},{x},7300000,900,50\n".encode())
+        collaring.load(self.site, campaign, file, None, HoleOptions(**options), CLI)
+
+    def dispatch(self, sample_id, campaign="default"):
+        asked = dispatching.NewDispatch(samples=[{"sample_id": sample_id}])
+        dispatching.send(self.site, campaign, asked, CLI)

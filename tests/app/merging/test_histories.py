@@ -8,12 +8,17 @@ from random import Random
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from app.calibration import dispatching
+from app.calibration.assay_mending import Withdrawal, withdraw
+from app.domain.events import CLI
 from app.errors import OrelightError
+from app.geology import intervals
+from app.ingest import past_imports, registering
 from app.workspace import campaigns
 from tests.app.merging.pits import Pits
 
-HISTORIES = int(os.environ.get("ORELIGHT_MERGE_HISTORIES", "4"))
-IDS, NAMES = ("A", "B", "A_1"), ("north", "North", "south")
+HISTORIES = int(os.environ.get("ORELIGHT_MERGE_HISTORIES", "2"))
+IDS, HOLES, NAMES = ("A", "B", "A_1"), ("DH1", "dh1", "DH2"), ("north", "North", "south")
 DETAILS = ({}, {}, {"hole": "DH1"}, {"hole": "dh1", "from_m": 1}, {"hole": "DH2"}, {"notes": "wet"})
 FILES = (["A_1"], ["A_2"], ["B_3"], ["B_1"], ["A_1", "A_2"])
 
@@ -25,8 +30,15 @@ def work(pit, dice, steps):
         real = [each.name for each in campaigns.every(pit.site) if not each.simulated]
         return pick(["default", *real])
 
+    def any_of(table, column="id"):
+        return pick([getattr(row, column) or "none" for row in pit.rows(table)] or ["none"])
+
     def measurement():
-        return pick([row.id for row in pit.rows("measurements")] or ["none"])
+        return any_of("measurements")
+
+    def choose():
+        for row in pit.rows("measurements")[-1:]:
+            intervals.choose(pit.site, row.sample_key, intervals.Choice(measurement=row.id), CLI)
 
     def settle():
         for each in pit.conflicts()[:2]:
@@ -49,6 +61,15 @@ def work(pit, dice, steps):
         lambda: pit.configure(campaign(), standards={pick("XY"): pick((1, 2))}),
         lambda: pit.configure(campaign(), cuts_nm=pick((None, (985, 1895)))),
         lambda: pit.activate(pick((1, 2)), campaign()),
+        lambda: pit.register(f"{pick(IDS)},{pick(HOLES)},1,{pick('23')}", campaign=campaign()),
+        lambda: registering.clear(pit.site, campaign(), CLI),
+        lambda: pit.collar(pick(HOLES), pick((100, 200)), campaign()),
+        lambda: pit.dispatch(pick(IDS), campaign()),
+        lambda: dispatching.cancel(pit.site, campaign(), any_of("dispatches"), CLI),
+        lambda: withdraw(pit.site, any_of("assays"), Withdrawal(reason="swapped"), CLI),
+        lambda: past_imports.undo(pit.site, any_of("measurements", "import_id"), CLI),
+        lambda: campaigns.archive(pit.site, campaign(), dice.random() < 0.5, CLI),
+        choose,
         settle,
     ]
     for _ in range(steps):
@@ -78,6 +99,7 @@ def check_sound(pit, *sources):
         assert samples[row.sample_key].campaign_id == row.campaign_id
     shown = [(r.measurement_id, r.revision) for r in rows["results"] if r.shown]
     assert sorted(shown) == [(row.id, row.revision) for row in measurements.values()]
+    assert len({row[:2] for row in rows["minerals"]}) == len(rows["minerals"])
     owners = ((measurements[scan.measurement_id], scan.digest) for scan in rows["scans"])
     stored = Counter((row.campaign_id, digest) for row, digest in owners if not row.void_reason)
     assert set(stored.values()) <= {1}
@@ -98,7 +120,7 @@ def test_either_order_ends_the_same_and_merging_again_changes_nothing(seed, tmp_
         south = pits.new(backup=north.backup())
         for _ in range(2):
             for pit in (north, south):
-                work(pit, dice, 12)
+                work(pit, dice, 20)
             before = north.everything(), south.everything()
             files = north.backup(), south.backup()
             # Half of the time the south pit goes on without hearing of the merge.

@@ -1,12 +1,28 @@
+import os
+import re
+import subprocess
+import sys
+
 import pytest
 from sqlalchemy import update
+from typer.testing import CliRunner
 
+from app.cli.main import cli
 from app.domain.events import CLI
 from app.errors import OrelightError
-from app.ingest import registering
+from app.ingest import past_imports
 from app.store import tables
-from app.workspace.merging.merge import MergeOptions, merge
 from tests.released import frozen
+
+DIES_BEFORE_ITS_COMMIT = """
+import os, pathlib, sys
+from app.cli.common import the_site
+from app.domain.events import CLI
+from app.workspace.merging.merge import MergeOptions, merge
+with the_site() as site:
+    file = pathlib.Path(sys.argv[1])
+    merge(site, file, MergeOptions(), CLI, lambda done, total: 0 < done == total and os._exit(9))
+"""
 
 
 def told(pit):
@@ -112,8 +128,8 @@ def test_the_setup_alone_goes_back_to_a_laptop(pits):
     site.configure(cutoff_pct=0.5)
     laptop.configure(cutoff_pct=0.9, repeats=3)
     model = site.activate(1)
-    register = b"sample,hole,from,to\nR1,DH1,0,1\nR2,DH1,1,2\n"
-    registering.load(site.site, "default", "r.csv", register, registering.RegisterOptions(), CLI)
+    site.register("R1,DH1,0,1", "R2,DH1,1,2")
+    site.collar("DH1", 500_000)
     site.scan("R2")
     site.load("F_1")
     own = laptop.scan("R1")
@@ -127,6 +143,7 @@ def test_the_setup_alone_goes_back_to_a_laptop(pits):
     assert [(m.id, m.hole) for m in laptop.measurements()] == [(own, "DH1")]
     assert [each.name for each in laptop.rows("samples")] == ["R1", "R2"]
     assert laptop.rows("files") == []
+    assert laptop.rows("hole_paths") == site.rows("hole_paths") != []
     assert not laptop.merge(file, setup_only=True).brought_news
     assert site.merge(laptop).new_conflicts == 1  # The laptop's, and no other.
     assert site.site.campaign("default").settings.cutoff_pct == 0.5
@@ -147,18 +164,63 @@ def test_a_backup_of_the_first_release_merges_whole(pits, tmp_path):
     assert not restored.merge(file).brought_news
 
 
-def test_a_merge_that_is_stopped_at_its_last_step_leaves_nothing(pits):
+def test_a_merge_that_is_killed_at_its_last_step_leaves_nothing(pits):
     site, south = pits.new(), pits.new()
     south.load("F_1")
     site.load("F_1", "F_2")
     before = site.everything()
 
-    def stop(done, total):
-        if 0 < done == total:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        merge(site.site, south.backup(), MergeOptions(), CLI, stop)
+    command = [sys.executable, "-c", DIES_BEFORE_ITS_COMMIT, south.backup()]
+    assert subprocess.run(command, env=os.environ | site.env).returncode == 9
     assert site.everything() == before
     site.void(site.measurements()[0].id)
     assert [each.field for each in site.rows("edits")] == ["void_reason"]
+
+
+def test_a_void_holds_for_the_same_scan_but_an_undone_import_does_not(pits):
+    north, south = pits.new(), pits.new()
+    north.load("A_1", "B_5")
+    south.load("A_1")
+    south.void(south.measurements()[0].id)
+    south.load("B_5")
+    past_imports.undo(south.site, south.rows("measurements")[1].import_id, CLI)
+    north.merge(south)
+    assert [(m.sample_id, bool(m.void_reason)) for m in north.measurements()] == [
+        ("A_1", True),
+        ("B_5", False),
+        ("B_5", True),
+    ]
+
+
+def test_collars_in_two_grids_are_refused(pits):
+    north, south = pits.new(), pits.new()
+    north.collar("DH1", 500_000, crs="EPSG:32719")
+    south.collar("DH2", 500_000, crs="EPSG:32718")
+    with pytest.raises(OrelightError, match="EPSG:32718 and others in EPSG:32719") as refused:
+        north.merge(south)
+    assert refused.value.code == "other_crs"
+    assert len(north.rows("holes")) == 1
+
+
+def test_the_commands_tell_what_happened(pits, monkeypatch, tmp_path):
+    north, south = pits.new(), pits.new()
+    north.configure(cutoff_pct=0.6)
+    south.configure(cutoff_pct=0.4)
+    south.scan("A")
+    for name, value in north.env.items():
+        monkeypatch.setenv(name, value)
+
+    def run(*arguments):
+        done = CliRunner().invoke(cli, [*map(str, arguments)], catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return done.stdout
+
+    file = south.backup()
+    assert "nothing was changed" in run("merge", file, "--dry-run")
+    assert "Added: samples 1, measurements 1" in run("merge", file)
+    assert "has nothing new" in run("merge", file)
+    listed = run("conflicts")
+    assert "other  cut-off (% Cu): 0.6" in listed
+    run("settle", re.search(r"id +(\w+)", listed)[1], "other")
+    assert north.site.campaign("default").settings.cutoff_pct == 0.6
+    assert "The last was made just now" in run("backups", "--folder", tmp_path)
