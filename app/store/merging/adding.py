@@ -153,9 +153,12 @@ def _settle(
     for key, mine in own.items():
         values, disputes = combine(table, mine, given[key])
         for dispute in disputes:
-            if theirs_win and dispute.kept.values == mine.part(dispute.kept.values).values:
+            overruled = theirs_win and dispute.kept.values == mine.part(dispute.kept.values).values
+            if overruled:
                 dispute = dispute._replace(kept=dispute.other, other=dispute.kept)
                 values |= dispute.kept.values
+            # A choice by the order of two keys would not last, since a later join may change one.
+            if overruled or (not dispute.kept.edits and dispute.kept.values.keys() & KEYS):
                 after_ms = max((edit.at_ms for edit in given[key].edits), default=0)
                 stamp(ours, table, key, dispute.other.values, dispute.kept.values, after_ms)
             ledger.dispute(table, key, dispute)
