@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, zip_longest
 
 from drivers.errors import ask
 from drivers.formats.cells import Row, plain_text
@@ -18,6 +18,7 @@ SURE = 4
 
 _SEARCHED_ROWS = 100
 _MOST_ROWS = 12
+_LABEL_COLUMNS = 8
 # H1000 and the like number the heading rows of the Australian surveys' templates.
 _ROW_LABELS = {
     "method": r"(?:analysis|analytical|lab|assay)?(?:method|methode|metodo|scheme|technique)s?"
@@ -121,16 +122,24 @@ def header_at(rows: Sequence[Row], index: int, floor: int = 0) -> Header:
     """A row of headings with the rows around it that belong to it, none of them above `floor`."""
     margin = min(_first_filled(row) for row in rows[index : index + _SEARCHED_ROWS])
 
-    def belonging(near: Iterable[Row]) -> list[Row]:
-        return list(takewhile(lambda row: _describes_columns(row, margin), near))
+    def belonging(near: Sequence[Row]) -> list[Row]:
+        """Limits with no label look like results, unless a row of units follows them."""
+        found: list[Row] = []
+        for row, following in zip_longest(near, near[1:]):
+            is_limits = _is_bare(row) and following and _gives_units(following, margin)
+            if not (is_limits or _describes_columns(row, margin)):
+                break
+            found.append(row)
+        return found
 
-    above = belonging(reversed(rows[max(index - _MOST_ROWS, floor) : index]))[::-1]
+    above = belonging(rows[max(index - _MOST_ROWS, floor) : index][::-1])[::-1]
     below = belonging(rows[index + 1 : index + _MOST_ROWS])
     width = max(len(row.cells) for row in [*above, rows[index], *below])
     labelled, worded = {}, []
     for row in [*above, rows[index], *below]:
         cells = [_heading(row.cell(column)) for column in range(width)]
-        kind = row_label(row.filled()[0])
+        label_at = _first_filled(row) if row is rows[index] else _label_column(row, margin)
+        kind = row_label(row.cell(label_at)) or ("other" if _is_bare(row) else None)
         if row is rows[index]:
             headings = cells.copy()
             # Beside other headings, `Unit` or `Element` heads its column and not the row.
@@ -139,20 +148,21 @@ def header_at(rows: Sequence[Row], index: int, floor: int = 0) -> Header:
             )
         if kind:
             labelled[kind] = row
-            cells[_first_filled(row)] = ""
-        if kind not in ("lower", "upper", "other"):
-            worded.append(cells)
-    texts = [tuple(filter(None, column)) for column in zip(*worded, strict=True)]
+            cells[label_at] = ""
+        if kind in ("lower", "upper", "other"):
+            cells = [cell if role_of(cell) else "" for cell in cells[:label_at]]
+        worded.append(cells)
+    texts = [tuple(filter(None, column)) for column in zip_longest(*worded)]
     place = range(index - len(above), index + 1 + len(below))
     return Header(texts, headings, place, labelled, margin, tuple(above))
 
 
 def _describes_columns(row: Row, margin: int) -> bool:
     """Whether a row holds methods, units, limits or more headings, and not a sample."""
-    cells = row.filled()
-    if any(cell.endswith(":") for cell in cells) and not row_label(cells[0]):
+    cells, kind = row.filled(), row_label(row.cell(_label_column(row, margin)))
+    if any(cell.endswith(":") for cell in cells) and not kind:
         return False
-    if kind := row_label(cells[0]):
+    if kind:
         # In a sheet that begins each row with its element, `Co` is cobalt.
         return kind != "method" or not any(is_number(cell.lstrip("<>")) for cell in cells)
     if any(is_number(GRADE_UNIT.sub("", cell).strip("<> ")) for cell in cells):
@@ -163,6 +173,24 @@ def _describes_columns(row: Row, margin: int) -> bool:
     # An id may look like a heading, as `DH` or `BH-N` do, but not beside another or a unit.
     like_headings = sum(bool(role_of(cell)) or _is_unit(cell) for cell in cells)
     return len(cells) > 1 and (has_role(first, "id") or like_headings > 1) and not _has_digit(first)
+
+
+def _label_column(row: Row, margin: int) -> int:
+    """The first, except where `LOR` stands just before the limits, after headings or none."""
+    first = row.cell(margin)
+    if not first or has_role(first.partition("(")[0], "id"):
+        for column, (cell, after) in enumerate(pairwise(row.cells[:_LABEL_COLUMNS])):
+            if is_number(after) and row_label(cell) in ("lower", "upper"):
+                return column
+    return _first_filled(row)
+
+
+def _is_bare(row: Row) -> bool:
+    return not row.cell(0) and all(map(is_number, row.filled()))
+
+
+def _gives_units(row: Row, margin: int) -> bool:
+    return _describes_columns(row, margin) and any(map(is_grade_unit, row.filled()))
 
 
 def _is_unit(text: str) -> bool:

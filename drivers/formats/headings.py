@@ -59,8 +59,15 @@ _SPELLINGS = {
     "depth": (r"at|(?:survey|measured|downhole|station)?depth|md|distance|prof(?:undidad)?",),
     "azimuth": (rf"{_GRID}?(?:az|azi|azm|azim|azimuth?|bearing|brg)(?:true|{_DATUM})",),
     "dip": (rf"{_GRID}?dip|plunge|manteo", r"inc|incl|inclination|inclinacion"),
-    "analyte": (r"(?:element|analyte|parameter|determinand|elemento|chem)(?:code|name|symbol)?",),
-    "value": (r"(?:assay|lab|final|numeric)?(?:result|value|resultvalue|valor|resultado)",),
+    "analyte": (
+        r"(?:original)?(?:element|analyte|parameter|determinand|elemento|chem)(?:code|name|symbol)?",
+    ),
+    "value": (
+        r"(?:assay|lab|final|numeric|data|qualified|reported|analytical)?"
+        r"(?:result|value|resultvalue|valor|resultado|concentration)",
+    ),
+    "status": (r"(?:assay|result|approval|validation|qc|qaqc)?status",),
+    "repeat": (r"(?:repeat|replicate|rep|rpt)(?:no|num|number)?",),
     "source": (r"(?:grade)?source",),
 }
 _ROLES = [

@@ -19,7 +19,9 @@ _GRADE_SPELLINGS = {
 }
 GRADE_UNIT = re.compile("|".join(f"({each})" for each in _GRADE_SPELLINGS.values()), re.I)
 GRADE_UNIT_WORD = re.compile(
-    rf"(?:(?<![a-z])|(?=%|pp[mb]|pct|gpt))(?:{GRADE_UNIT.pattern})(?![a-z])", re.I
+    rf"(?:(?<![a-z])|(?=%|pp[mb]|pct|gpt))(?:{GRADE_UNIT.pattern})"
+    r"(?:(?![a-z])|(?<=%)|(?<=pp[mb]))",
+    re.I,
 )
 _LENGTH_SPELLINGS = {"ft": r"ft|feet|foot|pies", "cm": r"cm", "m": r"m|met(?:re|er|ro)s?"}
 LENGTH_UNIT = "|".join(_LENGTH_SPELLINGS.values())

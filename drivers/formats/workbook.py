@@ -133,7 +133,7 @@ def _visible_sheets(archive: zipfile.ZipFile) -> Iterator[tuple[str, str]]:
 
 
 def _formats(archive: zipfile.ZipFile) -> dict[bytes, str]:
-    """The styles that change what a number means: `%`, and the zeros that pad an id."""
+    """The styles that change what a number means: `%`, `<`, `>`, and the zeros that pad an id."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = _listing(archive, "xl/styles.xml")
@@ -144,8 +144,11 @@ def _formats(archive: zipfile.ZipFile) -> dict[bytes, str]:
     formats = {}
     for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
         code = codes.get(style.get("numFmtId", ""), "")[:255]
-        if "%" in re.sub(r'"[^"]*"|\\.', "", code):
-            formats[b"%d" % index] = "%"
+        percent = "%" * ("%" in re.sub(r'"[^"]*"|\\.', "", code))
+        # Only where every number gets the sign. A negative one is known for a limit anyway.
+        limit = re.match(r'["\\]?([<>])', code)
+        if percent or limit:
+            formats[b"%d" % index] = (limit[1] if limit else "") + percent
         elif re.fullmatch(r"00+", code):
             formats[b"%d" % index] = code
     return formats
@@ -187,6 +190,8 @@ def _text(value: object, code: str, mark: str) -> str:
         return value.isoformat(" ")
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value).replace("\0", "")
+    if code.startswith(("<", ">")):
+        return code[0] + _text(value, code[1:], mark)
     if code == "%":
         return f"{100 * value:.15g}%".replace(".", mark)
     return str(value).removesuffix(".0").zfill(len(code)).replace(".", mark)

@@ -20,7 +20,7 @@ _NAMES = {
     "Cu": "copper kupfer cobre cuivre tcu cut cutot cutotal totalcu totcu",
     "Cu_soluble": "cus scu ascu cuas cusol solcu cuox oxcu cusac cuss cuasol",
     "Cu_cyanide": "cucn cncu cuscn cucns",
-    "Cu_residual": "cures rescu",
+    "Cu_residual": "cures rescu aicu",
     "Mo": "molybdenum molibdeno mot",
     "S": "sulphur sulfur azufre stot",
     "Fe": "iron hierro fierro fet fetot",
@@ -30,7 +30,8 @@ _NAMES = {
     "Zn": "zinc",
     "Pb": "lead plomo",
     "Ni": "nickel",
-    "Co": "cobalt",
+    "Co": "cobalt tco",
+    "Co_soluble": "asco",
     "As": "arsenic",
     "C": "carbon",
 }
@@ -55,20 +56,22 @@ _PARTS = {
     ),
 }
 _FULL_DIGEST = _any_of(r"aqua.?regia|(?:4|four|3|three|multi).?acids?|fusion")
+_AQUA_REGIA = _any_of(r"aqua.?regia|ar|(?:icp|ms|aa|og)4[1356]\w?|aq[1-3]\d\d|ic[pm]1[24]b")
 _HANDHELD = _any_of(r"(?:f?p|hh|field|portable)[ _-]?xrf|hand.?held|portable|niton|vanta|olympus")
-_REPEAT = re.compile(r"(?:r|d|rp|rpt|rep|repeat|dup|duplicate|check|chk)\d?")
+_REPEAT = re.compile(r"(?:r|d|rp|rpt|rep|repeat|dup|duplicate|check|chk|re|reassay|rerun)\d?")
 _PLAIN = re.compile(
     r"t|tot|total|grade|assay|results?|value|lab|in|best|final|conc|concentration|head|ley"
-    r"|ore|og|over|overlimit|ol|calc|wt|by"
+    r"|ore|og|over|overlimit|ol|calc|wt|by|digest|digestion"
 )
 _METHOD_WORD = re.compile(
     r".*\d.*|me|icp\w*|ms|oes|oe|aes|es|aas?|xrf|fa|ar|td|ge|go|gc|fus|inaa|ir|leco|grav?|ma|aq"
     r"|hf|st|wdx|edx|fire|titration|als|sgs|bv|acme|actlabs"
 )
 _ABOUT = {
-    "unit": r"units?|uom|einheit|unidad(?:es)?|unite",
+    "unit": r"units?(?:code|name|ofmeasure)?|resultunits?|uom|einheit|unidad(?:es)?|unite",
     "flag": r"flag|qualifier|qual|q|sign|operator|prefix|modifier",
-    "method": r"methods?|scheme|technique|metodo|methode",
+    "method": r"(?:lab|assay|analysis|analytical)?methods?(?:code|name)?"
+    r"|scheme|technique|metodo|methode",
     "certificate": r"certificate|cert|(?:lab)?(?:job|batch)(?:no|number|id)?|workorder",
     "upper": r"uplim|udl|uld|upper|upperlimit",
     "lower": r"detlim|[lm]?dl|lod|lld|lor|lower|detection(?:limit)?",
@@ -142,6 +145,11 @@ def about(text: str) -> str | None:
 @lru_cache(maxsize=4096)
 def symbol_in(text: str) -> str | None:
     return _split(text)[0]
+
+
+def is_partial_digest(method: str) -> bool:
+    """Aqua regia, which leaves the metal that silicates hold."""
+    return bool(_AQUA_REGIA.search(method[:200]))
 
 
 def is_handheld(text: str) -> bool:

@@ -2,13 +2,17 @@
 
 from drivers.errors import ask
 from drivers.formats.assays.analytes import about
+from drivers.formats.assays.options import Options
 from drivers.formats.cells import Row
 from drivers.formats.header import Header
 from drivers.formats.numbers import is_number
 
+_SAMPLED_ROWS = 50
 
-def id_column(header: Header, rows: list[Row], first_result: int, wanted: str | None) -> int | None:
+
+def id_column(header: Header, rows: list[Row], first_result: int, options: Options) -> int | None:
     """None in a table that has only holes and depths."""
+    wanted = options.columns.get("id_column")
     column = header.column("id", wanted)
     if wanted is not None:
         return column
@@ -33,7 +37,25 @@ def id_column(header: Header, rows: list[Row], first_result: int, wanted: str | 
         if others or not header.roles[column]:
             cause = f"{header.names[column]!r} only counts the rows."
             raise ask(cause, "id_column", [header.names[i] for i in (*others, column)])
+    if better := _naming_samples(header, rows[:_SAMPLED_ROWS], column, first_result, options):
+        cause = f"no id under {header.names[column]!r} is a known sample's, but others are."
+        raise ask(cause, "id_column", [header.names[i] for i in (*better, column)])
     return column
+
+
+def _naming_samples(
+    header: Header, rows: list[Row], column: int, first_result: int, options: Options
+) -> list[int]:
+    """Some laboratories head their own number `Sample ID`, and the client's `Description`."""
+    if any(options.is_sample(row.cell(column)) for row in rows):
+        return []
+    return [
+        i
+        for i in range(first_result)
+        if (header.roles[i] or ("id",))[0] in ("id", "lab_id", "notes")
+        and not _counts_rows(rows, i)
+        and 2 * sum(options.is_sample(row.cell(i)) for row in rows) > len(rows)
+    ]
 
 
 def _counts_rows(rows: list[Row], column: int) -> bool:

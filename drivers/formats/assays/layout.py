@@ -87,7 +87,8 @@ def _named(header: Header, column: int) -> Named | None:
     is_yttrium = (
         role and role[0] == "y" and (any(map(grade_unit, texts)) or not header.columns("x"))
     )
-    if role and not is_yttrium:
+    # `Result` and `Rep` may stand under a symbol.
+    if role and role[0] not in ("value", "repeat") and not is_yttrium:
         return None
     method_row = header.labelled.get("method")
     own = [text for text in texts if not method_row or text != method_row.cell(column)] or texts

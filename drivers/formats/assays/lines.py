@@ -31,6 +31,7 @@ QC_TITLE = re.compile(
     r"(?:duplicates|dups|repeats|replicates|checks|standards|blanks|referencematerials|wash"
     r"|qc|qaqc|qualitycontrol)(?:data|results|report|samples)?\d?"
 )
+_NOT_TO_USE = re.compile(r"reject|supersed|superced|cancel|void|invalid|withdrawn|fail", re.I)
 
 
 class Line(NamedTuple):
@@ -74,7 +75,7 @@ def read_lines(
         return None
     # Refuses a fixed-width file before any question is asked about its columns.
     misshapen = shape_problems(rows, len(header.names), sheet.separator)
-    ids = id_column(header, rows, columns[0].index, options.columns.get("id_column"))
+    ids = id_column(header, rows, columns[0].index, options)
     places = _places(page, sheet, options, needed=ids is None)
     lines = list(_lines(page, ids, places, readers, misshapen))
     check_units(readers, [result for line in lines for result in line.results], options.unit)
@@ -84,6 +85,7 @@ def read_lines(
     read = [reader for reader in readers if not (reader.lacks_unit and reader.column.named)]
     used = {i for each in read for i in (each.column.index, *each.column.beside.values())}
     used |= {*places.at.values(), *([] if ids is None else [ids])}
+    used |= {*header.columns("status"), *header.columns("repeat")}
     notes = [*places.notes, *(note for reader in readers for note in reader.notes)]
     if any(result.handheld for line in lines for result in line.results):
         notes.append("Values from a handheld XRF are kept apart, and are no grades.")
@@ -112,6 +114,10 @@ def _lines(
     header, in_qc = page.header, False
     headings = [heading for heading in header.headings if heading]
     types, sources = header.columns("type") + header.columns("purpose"), header.columns("source")
+    statuses = header.columns("status")
+    repeats = {*header.columns("repeat")} - {column.index for column in page.columns}
+    # Some databases number the original 0, and others 1.
+    firsts = {i: min((_reading(row, i) for row in page.rows), default=0) for i in repeats}
     for row in page.rows:
         cells, lab_id = row.filled(), "" if ids is None else plain_text(row.cell(ids))
         if len(cells) == 1 and QC_TITLE.fullmatch(key(cells[0])):
@@ -128,8 +134,18 @@ def _lines(
         if any(key(row.cell(i)) == "model" for i in sources):
             problem = "This grade is a model's prediction, not an assay."
         problem = misshapen.get(row.line, problem)
+        if status := next(filter(_NOT_TO_USE.search, map(row.cell, statuses)), None):
+            why = f"The sheet marks this result {status[:60]!r}."
+            results = [each._replace(value_pct=None, problem=why) for each in results]
         marked = any(purpose_of(row.cell(i)) == "duplicate" for i in types)
+        marked |= any(key(row.cell(i)) in ("y", "yes", "true") for i in repeats)
+        marked |= any(_reading(row, i) > first for i, first in firsts.items())
         yield Line(row.line, lab_id, place, [] if problem else results, problem, marked, in_qc)
+
+
+def _reading(row: Row, column: int) -> int:
+    cell = row.cell(column)[:6]
+    return int(cell) if cell.isdecimal() else 0
 
 
 def _place(places: Columns, row: Row, lab_id: str) -> tuple[Place, str | None]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from drivers.formats.assays.analytes import is_partial_digest
 from drivers.formats.assays.lines import Line, Place
 from drivers.formats.assays.results import AssayedSample, Result
 from drivers.formats.units import PER_PERCENT
@@ -15,7 +16,9 @@ Caps = dict[tuple[str, str, str], tuple[float, bool]]
 
 _REPEAT = r"(?:rep|rpt|repeat|dup|duplicate|check|chk|crd|re|r|orig|original|split|prep|pulp)"
 _MARKED_ID = re.compile(
-    rf"\*?{_REPEAT}[ _:-]+(.+)|(.+?)(?:[ _:(-]+{_REPEAT}\d?\)?)+|(.+\d)(?:rep|rpt|dup)", re.I
+    rf"\*?{_REPEAT}[ _:-]+(.+)|(.+?)(?:[ _:(-]+{_REPEAT}\d?\)?)+"
+    r"|(.+?\d)(?:rep|rpt|dup| ?\([d2-9]\))",
+    re.I,
 )
 _CERTIFIED = re.compile(r".* (?:meas|cert)|method blank|\*(?:std|blk) .*", re.I)  # Actlabs, SGS
 _USUAL_CAP_PPM = 10_000
@@ -135,7 +138,8 @@ def _rank(result: Result) -> tuple[object, ...]:
     method = result.method.lower()
     fits = (result.unit == "pct") == (value >= _ORE_GRADE_PCT)
     preferred = re.search("best|final", result.column, re.IGNORECASE)
-    return 0, method == "xrf", not preferred, not fits, not re.search(r"og\d|ore", method)
+    partial, ore_grade = is_partial_digest(method), re.search(r"og\d|ore", method)
+    return 0, method == "xrf", not preferred, not fits, partial, not ore_grade
 
 
 def _conflict(best: Result, grades: list[Result]) -> str | None:

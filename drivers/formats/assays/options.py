@@ -1,6 +1,6 @@
 """What the user says about an assay sheet."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 
@@ -14,3 +14,4 @@ class Options:
     decimal_mark: str | None
     accept_jumps: bool
     columns: Mapping[str, str | None]
+    is_sample: Callable[[str], bool]

@@ -57,7 +57,7 @@ def read_assay_sheet(
     laboratory's repeat of `A1`. `columns` are `id_column`, `copper_column`,
     `hole_column`, `from_column` and `to_column`.
     """
-    options = Options(unit, feet, handheld, decimal_mark, jumps == "accept", columns)
+    options = Options(unit, feet, handheld, decimal_mark, jumps == "accept", columns, is_sample)
     with reading(name, data):
         found = [_read(name, each, options) for each in read_sheets(data, sheet) if each.head]
         chosen = _choose(found)

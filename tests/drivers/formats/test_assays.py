@@ -76,6 +76,21 @@ A 13,Rock,2,<0.01
         "Sample,Copper,\n,Soluble %,Total %\n0012,0.2,1.25\nA 13,0,<0.01\n",
         "Sample,Cu_pct,Cu_Lab\n0012,1.25,ALS\nA 13,<0.01,ALS\nMax,1.25,\n",
         "Bag,Cu %\n0012,1.25\nA 13,<0.01\n",
+        "Sample,%ASCu,%TCu\n0012,1,1.25\nA 13,0,<0.01\n",
+        "Sample,Cu,Cu\n,Result,Rep\n,ppm,ppm\n0012,12500,12000\nA 13,<100,\n",
+        "Sample,ppmCu\n0012,12500\nA 13,<100\n",
+        ",Wt,Au,Cu\n,0.01,0.1,0.01\nSAMPLES,kg,ppm,%\n0012,3,1,1.25\nA 13,3,1,-0.01\n",
+        ",Wt,Analyte,Au,Cu\n,kg,Units,ppm,%\nSample ID,0.01,LOR,0.1,0.01\n"
+        "0012,3,,1,1.25\nA 13,3,,1,<LOR\n",
+        "Sample,Element,Result,UnitCode,Repeat\n0012,Cu,1.3,%,1\n0012,Cu,1.25,%,0\n"
+        "A 13,Cu,<100,ppm,0\n",
+        "Sample,Element,Value,Unit,Status\n0012,Cu,9,%,Rejected\n0012,Cu,1.25,%,Accepted\n"
+        "A 13,Cu,<100,ppm,\nB1,Cu,1,%,Superseded\n",
+        "SampleCode,ChemCode,OriginalChemName,Prefix,Result,Result_Unit\n"
+        "0012,7440-50-8,Copper,,12500,mg/kg\nA 13,7440-50-8,Copper,<,100,mg/kg\n",
+        "Sample,Analyte,Concentration,Units\n0012,Cu,1.25,%\nA 13,Cu,<100,ppm\n",
+        "Sample,Cu,Cu\nMethod,ME-MS41,ME-MS61\nUnits,ppm,ppm\n0012,11000,12500\nA 13,<100,<100\n",
+        "Sample,Cu % Re-assay,Cu %\n0012 (D),,1.2\n0012,1.3,1.25\nA 13,,<0.01\n",
     ],
     ids=lambda _: "",
 )
@@ -191,6 +206,21 @@ def test_columns_can_be_named():
 def test_a_column_that_counts_the_rows_is_not_taken_for_ids():
     text = "Sample No,Ref,Cu %\n1,B7,0.5\n2,B9,0.6\n"
     assert choice(sheet_of, text) == ("id_column", ("Ref", "Sample No"))
+
+
+def test_ids_that_find_no_sample_are_questioned_where_another_columns_do():
+    text, known = "Sample Id,Sample Description,Cu %\n481,B7,0.5\n482,B9,0.6\n", {"B7", "B9"}
+    asked = choice(sheet_of, text, is_sample=known.__contains__)
+    assert asked == ("id_column", ("Sample Description", "Sample Id"))
+    assert copper(text, is_sample={"482", *known}.__contains__) == {"481": "0.5", "482": "0.6"}
+
+
+def test_a_lower_heading_can_mark_a_column_of_repeats():
+    (sample,) = sheet_of("Sample,Cu,Cu\n,Rep,\n,ppm,ppm\nA1,110,100\n").samples
+    assert [(each.value_pct, each.repeat) for each in sample.results] == [
+        (0.01, False),
+        (0.011, True),
+    ]
 
 
 def test_only_coppers_rows_of_a_long_sheet_are_copper():

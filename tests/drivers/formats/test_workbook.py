@@ -47,6 +47,12 @@ def test_a_percent_format_is_found_however_the_cell_is_written(cell):
     assert copper(edited(data, b'<c r="C3" s="2"', cell)) == {"A1": "1.23"}
 
 
+def test_a_limit_that_only_the_cells_format_shows():
+    cells = [(0.01, '"<"0.00'), (1, "\\>0"), (0.0002, "<0.00%"), (0.5, "[<1]0.00;0")]
+    rows = [["Sample", "Cu %"], *([f"A{n}", cell] for n, cell in enumerate(cells))]
+    assert copper(workbook(rows)) == {"A0": "<0.01", "A1": ">1", "A2": "<0.02", "A3": "0.5"}
+
+
 def test_numbers_stored_as_text():
     rows = [["Sample", "Cu ppm"], ["A1", "412,5"], ["A2", "3.870"], ["A3", 1.234]]
     assert copper(workbook(rows)) == {"A1": "0.04125", "A2": "0.387", "A3": "0.0001234"}
