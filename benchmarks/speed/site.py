@@ -22,6 +22,7 @@ from tests.app.service import PROGRAM, client, settings_of
 GRID, ROWS, GRADES = simulate(2000, seed=4242)
 ROWS = ROWS.round(6)
 _CHECKS: dict[int, Purpose] = {0: "standard", 21: "blank", 42: "duplicate"}
+_STANDARD_ROW, _BLANK_ROW = int(GRADES.argsort()[len(GRADES) // 2]), int(GRADES.argmin())
 
 
 @contextmanager
@@ -56,12 +57,19 @@ def fill(env: dict[str, str], campaign_name: str, count: int) -> None:
     rows = ROWS.astype(np.float32)
     with open_site(settings_of(env)) as site:
         for start in range(0, count, len(rows)):
+            samples = [*map(_sample, range(start, min(start + len(rows), count)))]
             new = [
-                NewMeasurement(_sample(start + row), "spectrum", "api", Signal(GRID, values))
-                for row, values in enumerate(rows[: count - start])
+                NewMeasurement(sample, "spectrum", "api", Signal(GRID, rows[_rock(sample, row)]))
+                for row, sample in enumerate(samples)
             ]
             with changing(site, CLI) as change:
                 record(change, change.campaign(campaign_name), new)
+
+
+def _rock(sample: Sample, row: int) -> int:
+    """A check is the same rock each time, or it would fail and hold the scans around it."""
+    rocks = {"standard": _STANDARD_ROW, "blank": _BLANK_ROW, "duplicate": row - 1}
+    return rocks.get(sample.purpose, row)
 
 
 def _sample(number: int) -> Sample:
