@@ -40,7 +40,7 @@ class Change:
         campaign_id = campaign.id if campaign else None
         if events.put(self.connection, id_ or new_id(), campaign_id, self.actor.name, event):
             self.events.append(event)
-            if campaign:
+            if campaign and event.action not in holding.UNRELATED_ACTIONS:
                 self.review_holds(campaign)
 
     def review_holds(self, campaign: Campaign) -> None:

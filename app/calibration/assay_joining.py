@@ -59,8 +59,9 @@ def join(
             twice = "The sheet gives this sample different grades. Keep one line."
             joined.conflicting += [_line(line, sample, twice) for line in lines]
             continue
-        refused = _take_grades(joined, sample, best, earlier[sample.id], replace)
-        _take_others(joined, sample, lines, earlier[sample.id], refused)
+        refused, overruled = _take_grades(joined, sample, best, earlier[sample.id], replace)
+        others = _others_kept(joined, sample, earlier[sample.id], overruled)
+        _take_others(joined, sample, lines, others, refused)
         for line in lines:
             _list(joined, sample, line, refused, has_copper)
     for found in (joined.matched, joined.unmatched, joined.conflicting):
@@ -73,11 +74,11 @@ def _take_grades(
     best: dict[str, Result],
     stored: list[AssayRecord],
     replace: bool,
-) -> dict[str, str]:
-    """Returns why, for each analyte that is refused."""
+) -> tuple[dict[str, str], dict[str, AssayRecord]]:
+    """Returns, by analyte, why each was refused and each stored grade that was overruled."""
     grades = sorted((e for e in stored if e.role == "grade"), key=lambda e: e.ended_at is None)
     last = {each.analyte: each for each in grades}
-    refused = {}
+    refused, overruled = {}, {}
     for analyte, result in best.items():
         old, new = last.get(analyte), _assay(result)
         if old and old.ended_at:  # Withdrawn: only a value that it never had is news.
@@ -93,8 +94,28 @@ def _take_grades(
                 continue
             if not old.ended_at:
                 joined.ended.append((sample, old))
+                if not old.assay.allows(new):
+                    overruled[analyte] = old
         joined.new.append((sample, "grade", result))
-    return refused
+    return refused, overruled
+
+
+def _others_kept(
+    joined: Joined,
+    sample: SampleRecord,
+    stored: list[AssayRecord],
+    overruled: dict[str, AssayRecord],
+) -> list[AssayRecord]:
+    """A grade that is overruled takes its sheet's repeats and other methods with it, and the new
+    sheet's are taken afresh."""
+    kept = []
+    for each in (each for each in stored if each.role != "grade"):
+        grade = overruled.get(each.analyte) if each.role != "xrf" else None
+        if grade is None or not (each.ended_at or each.file_id == grade.file_id):
+            kept.append(each)
+        elif not each.ended_at:
+            joined.ended.append((sample, each))
+    return kept
 
 
 def _fate(old: AssayRecord, new: Assay, replace: bool) -> tuple[Fate, str | None]:
@@ -118,7 +139,7 @@ def _take_others(
 ) -> None:
     """Repeats, handheld readings and other methods, once however often the sheet is loaded."""
     have: Counter[tuple[str, Role, Assay, str]] = Counter(
-        (e.analyte, e.role, e.assay, e.method or "") for e in stored if e.role != "grade"
+        (e.analyte, e.role, e.assay, e.method or "") for e in stored
     )
     for line in lines:
         for result in line.results:

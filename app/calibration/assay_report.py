@@ -79,5 +79,5 @@ class AssayReport:
     """The columns that were not read."""
     headings: tuple[str, ...]
     verdicts: list[Verdict]
-    """What the stored certificate says of each active model."""
+    """What the certificate says of each active model."""
     warnings: list[str]

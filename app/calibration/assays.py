@@ -1,15 +1,14 @@
 """Joining a laboratory's sheet to a campaign's samples."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
 
-from app.calibration import quality
 from app.calibration.assay_joining import Joined, join, sort_lines
 from app.calibration.assay_matching import SampleIndex
 from app.calibration.assay_report import AnalyteRead, AssayReport
+from app.calibration.assay_verdicts import with_verdicts
 from app.change import Change, changing
 from app.domain.assay import AssayRecord, Unit
 from app.domain.campaign import Campaign
@@ -55,7 +54,10 @@ def import_assays(
     if options.dry_run:
         with site.read() as connection:
             joined = _join(connection, index, sheet, options)
-            return _report(connection, name, sheet, joined, options)
+            report = _report(connection, name, sheet, joined, options)
+            file_id = scans.digest_of(content)
+            coming = _records(joined, campaign, file_id, report.certificate, now())
+            return with_verdicts(report, site, connection, campaign, file_id, coming)
     with changing(site, actor) as change:
         campaign = change.campaign(campaign_name)
         return change.answer(store(change, campaign, name, content, sheet, options))
@@ -77,31 +79,38 @@ def store(
         scans.add_files(connection, {file_id: content})
         assays.name_analytes(connection, {each.analyte: each.shown_in for each in report.analytes})
         assays.end(connection, (record.id for _, record in joined.ended), at)
-        records = [
-            AssayRecord(
-                id=new_id(),
-                campaign_id=campaign.id,
-                sample_key=sample.id,
-                analyte=own.analyte,
-                role=role,
-                value_pct=own.value_pct or 0.0,
-                qualifier=own.qualifier,
-                unit=own.unit,
-                method=own.method or None,
-                certificate=own.certificate or report.certificate,
-                file_id=file_id,
-                created_at=at,
-            )
-            for sample, role, own in joined.new
-        ]
+        records = _records(joined, campaign, file_id, report.certificate, at)
         assays.add(connection, records)
         replaced = {
             sample.name if old.analyte == COPPER else f"{sample.name} {old.analyte}": old.assay
             for sample, old in joined.ended
+            if old.role == "grade"
         }
         count = len({record.sample_key for record in records})
         change.record(campaign, AssaysImported(file_id, name, count, replaced))
-    return _judged(change, change.campaign(campaign.name), file_id, report)
+    return with_verdicts(report, change.site, connection, change.campaign(campaign.name), file_id)
+
+
+def _records(
+    joined: Joined, campaign: Campaign, file_id: str, certificate: str, at: str
+) -> list[AssayRecord]:
+    return [
+        AssayRecord(
+            id=new_id(),
+            campaign_id=campaign.id,
+            sample_key=sample.id,
+            analyte=own.analyte,
+            role=role,
+            value_pct=own.value_pct or 0.0,
+            qualifier=own.qualifier,
+            unit=own.unit,
+            method=own.method or None,
+            certificate=own.certificate or certificate,
+            file_id=file_id,
+            created_at=at,
+        )
+        for sample, role, own in joined.new
+    ]
 
 
 def _join(
@@ -168,14 +177,3 @@ def _notes(sheet: AssaySheet, joined: Joined) -> list[str]:
     if others:
         notes.append(f"Stored grades of other analytes that differ ({len(others)}) are kept.")
     return notes
-
-
-def _judged(change: Change, campaign: Campaign, file_id: str, report: AssayReport) -> AssayReport:
-    verdicts = quality.judge_sheet(change.site, change.connection, campaign, file_id)
-    warnings = [warning for verdict in verdicts for warning in verdict.warnings]
-    if any(hold.model == campaign.copper_model for hold in campaign.holds if hold.model):
-        warnings.append(
-            "The copper model has drifted, so samples without an assay go to the laboratory until "
-            "there is a new model. If an assay is wrong, correct it. Otherwise calibrate again."
-        )
-    return replace(report, verdicts=verdicts, warnings=warnings)

@@ -82,19 +82,6 @@ def modelled(connection: Connection, campaign: Campaign) -> list[Analyte]:
     return [copper, *(Analyte(name, units.get(name, "pct")) for name in others)]
 
 
-def judge_sheet(
-    site: Site, connection: Connection, campaign: Campaign, file_id: str
-) -> list[Verdict]:
-    """What the certificates in one file say of each active model."""
-    return [
-        accuracy.verdict_on(certificate, analyte)
-        for analyte in modelled(connection, campaign)
-        for certificate in accuracy.by_certificate(
-            [e for e in unseen(site, connection, campaign, analyte.symbol) if e.file_id == file_id]
-        )[-NEWEST_CERTIFICATES:]
-    ]
-
-
 def _assess(
     site: Site, connection: Connection, campaign: Campaign, analyte: Analyte
 ) -> AnalyteQuality:
@@ -108,9 +95,7 @@ def _assess(
     materials = defaultdict(list)
     for check in standards.judge(readings.checks(connection, campaign, model_id), *known):
         materials[check.material].append(check)
-    drifted = accuracy.drift(
-        holding.since_release(connection, campaign, model_id, assayed), analyte
-    )
+    drifted = holding.drift_of(connection, campaign, analyte, assayed)
     return AnalyteQuality(
         analyte,
         model_id,
@@ -146,4 +131,9 @@ def _warnings(checks: list[Check], analyte: Analyte) -> list[str]:
     found = [f"{check.finding(analyte)} {remedy}" for check in standards.still_failing(checks)]
     if not found and checks[-1].reading.status in ("bad_scan", "stale_reference"):
         return [f"The last scan of the check {checks[-1].name!r} was spoilt. {remedy}"]
+    if not found and standards.is_unrecognised(checks[-1].reading) and checks[-1].passed is None:
+        return [
+            f"The {analyte.symbol} model has never recognised standard {checks[-1].name!r}, so it "
+            f"checks nothing. {remedy} If that doesn't help, make one of the site's own rock."
+        ]
     return found

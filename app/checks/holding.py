@@ -21,6 +21,15 @@ from app.store.readings import Assayed
 
 _REPLACED = "The model that gave this grade had drifted from the laboratory's assays. Re-score."
 
+UNRELATED_ACTIONS = frozenset(
+    {
+        *("dispatch_sent", "dispatch_cancelled", "labels_confirmed", "analytes_screened"),
+        *("holes_loaded", "collar_removed", "scan_chosen", "mineral_naming_started"),
+        "calibration_started",
+    }
+)
+"""Events that touch no check, result, assay or active model. Any other is followed by a review."""
+
 
 @dataclass(frozen=True)
 class HoldReleased(Event):
@@ -64,13 +73,17 @@ def releases(connection: Connection, campaign: Campaign) -> list[AuditEntry]:
     return events.of_kind(connection, campaign.id, "hold_released")
 
 
-def since_release(
-    connection: Connection, campaign: Campaign, model_id: str, assayed: list[Assayed]
-) -> list[Assayed]:
-    """The evidence on a model that came after an admin last overruled its drift."""
-    released = events.of_kind(connection, campaign.id, "hold_released", model_id) if assayed else []
+def drift_of(
+    connection: Connection, campaign: Campaign, analyte: Analyte, assayed: list[Assayed]
+) -> list[str]:
+    """Of the active model, by the evidence that came after an admin last overruled its drift."""
+    if not assayed:
+        return []
+    model_id = campaign.model_of(analyte.symbol)
+    released = events.of_kind(connection, campaign.id, "hold_released", model_id)
     at = released[0].at if released else ""
-    return [each for each in assayed if max(each.assayed_at, each.reading.created_at) > at]
+    since = [each for each in assayed if max(each.assayed_at, each.reading.created_at) > at]
+    return accuracy.drift(since, analyte)
 
 
 def _failed_checks(connection: Connection, campaign: Campaign) -> tuple[Hold, ...]:
@@ -104,8 +117,7 @@ def _drift(
         if error.code != "model_damaged":
             raise
         return tuple(drifted)  # It must not stop the change that mends or replaces it.
-    assayed = since_release(connection, campaign, active, assayed)
-    if not (faults := accuracy.drift(assayed, Analyte())):
+    if not (faults := drift_of(connection, campaign, Analyte(), assayed)):
         return earlier
     message = f"{faults[0]} Calibrate again and re-score, or have the samples assayed."
     return (Hold(active, "drift", message, active), *earlier)

@@ -59,6 +59,7 @@ def judge(
     known = {fold(name): (name, grade) for name, grade in certified.items()}
     baselines: dict[tuple[Material, str], list[Point]] = defaultdict(list)
     settled: dict[tuple[Material, str], Limits] = {}
+    recognised: set[tuple[Material, str]] = set()
     checks = []
     for reading in in_scan_order(readings):
         is_blank = reading.purpose == "blank"
@@ -66,10 +67,13 @@ def judge(
         if is_blank and not reading.qc_of and fold(name) not in known:
             name = "blank"
         name, grade = known.get(fold(name), (name, barren_pct if is_blank else None))
-        if reading.value is None:
-            checks.append(Check(reading, name, grade, False if _is_lost(reading) else None))
-            continue
         series = ((reading.purpose, fold(name)), reading.model_id)
+        if reading.value is None:
+            # A certified powder may never look like the site's rock, whatever the instrument does.
+            lost = series in recognised and is_unrecognised(reading)
+            checks.append(Check(reading, name, grade, False if lost else None))
+            continue
+        recognised.add(series)
         earlier = baselines[series]
         limits = settled.get(series) or _limits(earlier or [point_of(reading, Analyte())], grade)
         passed = limits.low_pct <= reading.value <= limits.high_pct
@@ -148,7 +152,7 @@ def _hold(first: Check, before: Check | None, failed: list[str], after: Check | 
     )
 
 
-def _is_lost(reading: Reading) -> bool:
+def is_unrecognised(reading: Reading) -> bool:
     """A blank is often unlike any ore, and so is a standard that was wetted for a rescan."""
     refused = reading.status == "out_of_domain" and reading.reason not in _NOT_THE_INSTRUMENTS_FAULT
     return refused and reading.purpose == "standard" and not reading.condition

@@ -1,9 +1,10 @@
 """The assays that can test a model: those of samples that it was not trained on."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from math import isclose
 
-from app.domain.assay import PER_PCT
+from app.domain.assay import PER_PCT, AssayRecord
 from app.domain.campaign import Campaign
 from app.domain.hold import hold_on
 from app.domain.sample import SIMULATED_PREFIX
@@ -16,14 +17,21 @@ from models.model import Model
 NEWEST_ASSAYS = 2000
 
 
-def unseen(site: Site, connection: Connection, campaign: Campaign, analyte: str) -> list[Assayed]:
+def unseen(
+    site: Site,
+    connection: Connection,
+    campaign: Campaign,
+    analyte: str,
+    coming: Sequence[AssayRecord] = (),
+) -> list[Assayed]:
     """Each sample's newest scan that the analyte's active model graded, a rescan only if it must.
 
-    Scans that a failed check holds are left out: their errors are the instrument's.
+    Scans that a failed check holds are left out: their errors are the instrument's. Assays
+    that are `coming` count as if they were stored.
     """
     if (model_id := campaign.model_of(analyte)) is None:
         return []
-    found = readings.assayed(connection, campaign, analyte, model_id, NEWEST_ASSAYS)
+    found = readings.assayed(connection, campaign, analyte, model_id, NEWEST_ASSAYS, coming)
     if not found:
         return []
     own = events.of_kind(connection, campaign.id, "model_trained", model_id)

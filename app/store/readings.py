@@ -1,11 +1,12 @@
 """What one model read for the scans that test it: checks, duplicates and assayed samples."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, and_, exists, literal_column, select
 
-from app.domain.assay import Assay
+from app.domain.assay import Assay, AssayRecord
 from app.domain.campaign import Campaign
 from app.domain.decision import ROCK_TO_SORT
 from app.domain.hold import Moment
@@ -89,15 +90,30 @@ def of_samples(
 
 
 def assayed(
-    connection: Connection, campaign: Campaign, analyte: str, model_id: str, limit: int
+    connection: Connection,
+    campaign: Campaign,
+    analyte: str,
+    model_id: str,
+    limit: int,
+    coming: Sequence[AssayRecord] = (),
 ) -> list[Assayed]:
-    """The graded scans, oldest first, of the scanned samples whose assays came last."""
+    """The graded scans, oldest first, of the scanned samples whose assays came last.
+
+    Those that are `coming`, in a preview, are the very last, and not known to be drawn at random.
+    """
     own = a["sample_key", "value_pct", "qualifier", "certificate", "file_id", "created_at"]
     query = select(*own, exists().where(d.sample_key == a.sample_key, d.why == "random"))
     query = query.where(a.campaign_id == campaign.id, a.analyte == analyte, IS_GRADE)
     query = query.where(exists().where(m.sample_key == a.sample_key))
     rows = connection.execute(query.order_by(a.created_at.desc(), a.sample_key.desc()).limit(limit))
     found: dict[str, Any] = {row[0]: (Assay(*row[1:3]), *row[3:]) for row in rows}
+    if new := {e.sample_key: e for e in coming if (e.analyte, e.role) == (analyte, "grade")}:
+        scanned = connection.scalars(select(m.sample_key).where(among(m.sample_key, new)))
+        newest = (new[key] for key in sorted(set(scanned), reverse=True))
+        added = {
+            e.sample_key: (e.assay, e.certificate, e.file_id, e.created_at, False) for e in newest
+        }
+        found = dict(islice((added | found | added).items(), limit))
     scans = of_samples(connection, campaign, model_id, found) if found else []
     return [Assayed(each, *found[each.sample_key]) for each in scans]
 

@@ -118,6 +118,17 @@ def test_each_result_keeps_its_method_and_a_handheld_decides_nothing(sqlite_api,
     assert lab_results(api) == {"A-1": (None, 2.31)}
 
 
+def test_a_replaced_certificate_takes_its_repeats_and_other_methods_with_it(sqlite_api, ore):
+    api, headings = sqlite_api, "Sample,Cu ppm,Cu %\n"
+    scan_all(api, ore, ["A-1"])
+    first, amended = "A-1,>10000,1.4\nA-1 Dup,,0.71\n", "A-1,7000,\nA-1 Dup,7100,\n"
+    for rows, written in [(first, {"1.4%", ">1%", "0.71%"}), (amended, {"0.7%", "0.71%"})] * 2:
+        load(api, headings + rows, replace=True)
+        assert load(api, headings + rows, replace=True)["new"] == {}
+        assert sorted(each["written"] for each in standing(api, "A-1")) == sorted(written)
+        assert len(get(api, "campaigns/default/quality")["laboratory_repeats"]["pairs"]) == 1
+
+
 def test_samples_that_await_their_scan_are_found_by_hole_and_depths(sqlite_api, ore):
     api, site = sqlite_api, sqlite_api.app.state.site
     own = site.campaign("default").id

@@ -1,13 +1,16 @@
 """A failed check, or drift, stops the calls."""
 
 import json
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
 from sqlalchemy import update
 from typer.testing import CliRunner
 
+from app.checks.holding import UNRELATED_ACTIONS
 from app.cli.main import cli
+from app.domain.events import Event
 from app.domain.recipe import Recipe
 from app.ingest.averaging import average
 from app.store import tables
@@ -96,7 +99,7 @@ def test_an_admin_overrides_a_hold_on_the_record_until_the_next_failure(
     sqlite_api, sqlite_env, rocks
 ):
     api, scan = sqlite_api, scanner(sqlite_api, rocks)
-    scan("A")
+    scan("STD", 1.0), scan("A")
     refused = ok(post(api, "demo", "STD", rocks[1.0][::-1]), 201)
     assert refused["result"]["status"] == "out_of_domain" and held(api) == ["A"]
     url, why = f"{HOLDS}/{refused['id']}/release", {"reason": "The standard was wet"}
@@ -117,6 +120,18 @@ def test_an_admin_overrides_a_hold_on_the_record_until_the_next_failure(
     )
     CliRunner().invoke(cli, [*words, "--release", again["id"], "--reason", "x"], env=sqlite_env)
     assert held(api) == []
+
+
+def test_a_standard_that_was_never_recognised_warns_and_holds_nothing(sqlite_api, rocks):
+    api, scan = sqlite_api, scanner(sqlite_api, rocks)
+    scan("A"), ok(post(api, "demo", "STD", rocks[1.0][::-1]), 201), scan("LOW", 0.5)
+    assert scan("B")["answer"] == "ore" and held(api) == []
+    (warning,) = get(api, "campaigns/demo/next")["warnings"]
+    assert "never recognised standard 'STD'" in warning
+
+
+def test_the_events_that_need_no_review_exist():
+    assert {object.__new__(kind).action for kind in Event.__subclasses__()} > (UNRELATED_ACTIONS)
 
 
 def model_of_files(count):
@@ -164,7 +179,13 @@ def test_drift_holds_every_grade_until_there_is_a_new_model(sqlite_api, ore):
     send_files(api, {"t.csv": table_bytes({"id": ids}, grid, rows[:60])}, "demo")
 
     def certificate(start, stop, more_pct):
-        ok(send_assays(api, "demo", assay_sheet(ids[start:stop], grades[start:stop] + more_pct)))
+        sheet = assay_sheet(ids[start:stop], grades[start:stop] + more_pct)
+        preview, stored = (ok(send_assays(api, "demo", sheet, dry_run=d)) for d in (True, False))
+        for report in (preview, stored):
+            assert any("model has drifted" in each for each in report["warnings"]) == bool(
+                held(api)
+            )
+        assert preview["verdicts"] == [stored["verdicts"][0] | {"at": ANY}]
         return held(api)
 
     assert certificate(0, 3, 0.5) == []
