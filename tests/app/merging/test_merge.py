@@ -1,7 +1,9 @@
 import os
 import re
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from sqlalchemy import update
@@ -224,3 +226,15 @@ def test_the_commands_tell_what_happened(pits, monkeypatch, tmp_path):
     run("settle", re.search(r"id +(\w+)", listed)[1], "other")
     assert north.site.campaign("default").settings.cutoff_pct == 0.6
     assert "The last was made just now" in run("backups", "--folder", tmp_path)
+
+
+def test_a_correction_made_in_the_first_release_stands_over_an_earlier_backup(pits, tmp_path):
+    site = pits.new(backup=(file := frozen.backup_in(tmp_path)))
+    (mended,) = (each for each in site.measurements() if each.sample_id == "SM-104")
+    with closing(sqlite3.connect(file)) as earlier, earlier:
+        earlier.execute("PRAGMA user_version=0")
+        earlier.execute("DELETE FROM events WHERE subject = ?", [mended.id])
+        earlier.execute("UPDATE measurements SET sample_id = 'SIM-104' WHERE id = ?", [mended.id])
+    behind = pits.new(backup=file)
+    assert behind.merge(site).new_conflicts == 0
+    assert [m.sample_id for m in behind.measurements() if m.id == mended.id] == ["SM-104"]
