@@ -181,7 +181,7 @@ def test_what_a_kill_leaves_is_in_sight_and_is_cleared_away(laptop, sqlite_env, 
         import os
         from app.cli.main import main
         from app.store import copying
-        copying._load = lambda *_: os._exit(9)
+        copying.load = lambda *_: os._exit(9)
         main()"""
     restore(sqlite_env, laptop[0])
     (stick := tmp_path / "stick").mkdir()
