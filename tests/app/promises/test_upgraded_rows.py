@@ -84,7 +84,7 @@ def test_a_kill_during_the_upgrade_leaves_a_database_that_upgrades(rows, env, tm
         import os
         from app.settings import Settings
         from app.store import database, schema
-        schema._orphans = lambda _: os._exit(9)
+        schema.orphans = lambda _: os._exit(9)
         schema.migrate(database.Database(Settings().database()))"""
     frozen.install(env, tmp_path)
     assert subprocess.run([sys.executable, "-c", script], env=env).returncode == 9
