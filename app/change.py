@@ -1,7 +1,7 @@
 """One transaction: what it changes, its events, and its caller's idempotency key."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -42,6 +42,13 @@ class Change:
             self.events.append(event)
             if campaign and event.action not in holding.UNRELATED_ACTIONS:
                 self.review_holds(campaign)
+
+    def record_all(self, campaign: Campaign, many: Iterable[Event]) -> None:
+        """As `record` for each, with one review of the holds."""
+        for event in many:
+            events.put(self.connection, new_id(), campaign.id, self.actor.name, event)
+            self.events.append(event)
+        self.review_holds(campaign)
 
     def review_holds(self, campaign: Campaign) -> None:
         """For a change to checks or their results that has no event of its own."""

@@ -10,12 +10,21 @@ from pydantic import Field
 from app.api.forms import only_in_the_url
 from app.api.intake import UPLOAD, takes
 from app.api.routing import Caller, TheSite, new_router
-from app.calibration import assay_mending, assays, dispatching, lab_list, quality, releasing
+from app.calibration import (
+    assay_mending,
+    assays,
+    certificates,
+    dispatching,
+    lab_list,
+    quality,
+    releasing,
+)
 from app.calibration.assay_mending import AssayCorrection, SampleAssays, WhichSample, Withdrawal
 from app.calibration.assay_report import AssayReport
 from app.calibration.dispatching import NewDispatch, PackingList
 from app.calibration.lab_list import ListOptions
 from app.csv_text import csv_line
+from app.domain.assay import Certificate
 from app.domain.dispatch import Dispatch, Pick
 from app.ingest.grouping import printable
 
@@ -102,6 +111,20 @@ def correct_assay(site: TheSite, caller: Caller, id: str, body: AssayCorrection)
 def withdraw_assay(site: TheSite, caller: Caller, id: str, body: Withdrawal) -> SampleAssays:
     """The assay ends. It no longer decides, calibrates or tests a model."""
     return assay_mending.withdraw(site, id, body, caller)
+
+
+@router.get("/campaigns/{name}/certificates")
+def list_certificates(site: TheSite, name: str) -> list[Certificate]:
+    """Those of which any result stands, newest first."""
+    return certificates.every(site, name)
+
+
+@router.post("/admin/campaigns/{name}/certificates/withdraw")
+def withdraw_certificate(
+    site: TheSite, caller: Caller, name: str, body: certificates.CertificateWithdrawal
+) -> Certificate:
+    """Each of its results ends. Grades that it replaced don't come back by themselves."""
+    return certificates.withdraw(site, name, body, caller)
 
 
 @router.get("/campaigns/{name}/quality")

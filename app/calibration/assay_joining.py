@@ -94,8 +94,8 @@ def _take_grades(
                 continue
             if not old.ended_at:
                 joined.ended.append((sample, old))
-                if not old.assay.allows(new):
-                    overruled[analyte] = old
+            if old.ended_at or not old.assay.allows(new):
+                overruled[analyte] = old
         joined.new.append((sample, "grade", result))
     return refused, overruled
 

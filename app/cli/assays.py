@@ -111,6 +111,32 @@ def assay(
     print_result(found, lambda _: rows, json=json)
 
 
+@commands.command(rich_help_panel=PANEL)
+def certificates(
+    campaign: CampaignOption = "default",
+    withdraw: Annotated[str | None, typer.Option(help="The certificate to take back.")] = None,
+    file_id: Annotated[str | None, typer.Option(help="If several sheets have its name.")] = None,
+    reason: str | None = None,
+    json: JsonOption = False,
+) -> None:
+    """List the certificates whose assays stand, or withdraw a whole one."""
+    from app.calibration import certificates as stored
+    from app.domain.values import checked
+
+    if (withdraw is None) != (reason is None):
+        raise typer.BadParameter("give --withdraw and --reason together")
+    with the_site(create=False) as site:
+        if withdraw is None:
+            found = stored.every(site, campaign)
+            print_result(found, lambda _: [vars(each) for each in found], json=json)
+            return
+        asked = given(certificate=withdraw, file_id=file_id, reason=reason)
+        gone = stored.withdraw(site, campaign, checked(stored.CertificateWithdrawal, asked), CLI)
+    print_json(gone) if json else print(
+        f"Withdrew {gone.results} assays of {gone.samples} samples."
+    )
+
+
 def _told(report: "AssayReport") -> Iterator[str]:
     from app.domain.assay import Assay
 

@@ -1,5 +1,6 @@
 """What a laboratory found."""
 
+from dataclasses import dataclass
 from math import isclose
 from typing import Literal, NamedTuple
 
@@ -54,3 +55,15 @@ class AssayRecord(NamedTuple):
     @property
     def assay(self) -> Assay:
         return Assay(self.value_pct, self.qualifier)
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """The results of one laboratory job in one sheet that still stand."""
+
+    certificate: str | None
+    """Its number, or else the sheet's name."""
+    file_id: str | None
+    loaded_at: str
+    samples: int
+    results: int

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection, and_, func, literal_column, select, update
 
-from app.domain.assay import Assay, AssayRecord, Unit
+from app.domain.assay import Assay, AssayRecord, Certificate, Unit
 from app.domain.stamps import now
 from app.domain.target import COPPER
 from app.errors import NotFoundError
@@ -64,6 +64,23 @@ def of_samples(connection: Connection, sample_keys: Iterable[str]) -> list[Assay
     """Of every role, oldest first, with those that have ended."""
     rows = connection.execute(select(assays).where(among(a.sample_key, sample_keys)))
     return sorted(map(AssayRecord._make, rows), key=lambda each: (each.created_at, each.id))
+
+
+def certificates(connection: Connection, campaign_id: str) -> list[Certificate]:
+    """Newest first."""
+    loaded_at, which = func.min(a.created_at), (a.certificate, a.file_id)
+    query = select(*which, loaded_at, func.count(a.sample_key.distinct()), func.count())
+    query = query.where(a.campaign_id == campaign_id, a.ended_at.is_(None)).group_by(*which)
+    return [Certificate(*row) for row in connection.execute(query.order_by(loaded_at.desc()))]
+
+
+def on_certificate(
+    connection: Connection, campaign_id: str, certificate: Certificate
+) -> list[AssayRecord]:
+    """Those that stand."""
+    query = select(assays).where(a.campaign_id == campaign_id, a.ended_at.is_(None))
+    query = query.where(a.certificate == certificate.certificate, a.file_id == certificate.file_id)
+    return list(map(AssayRecord._make, connection.execute(query.order_by(a.id))))
 
 
 def sample_named(connection: Connection, campaign_id: str, sample_key: str) -> dict[str, str]:

@@ -129,6 +129,27 @@ def test_a_replaced_certificate_takes_its_repeats_and_other_methods_with_it(sqli
         assert len(get(api, "campaigns/default/quality")["laboratory_repeats"]["pairs"]) == 1
 
 
+def test_a_whole_certificate_is_withdrawn_and_can_be_brought_back(api, env, ore):
+    scan_all(api, ore, ["A-1", "A-2", "A-3"])
+    wrong = "Sample,Cu %,Mo ppm\nA-1,1,5\nA-1 Dup,1.1,\nA-2,2,\n"
+    load(api, wrong), load(api, "Sample,Cu %\nA-3,3\n")
+    _, first = get(api, "campaigns/default/certificates")
+    assert (first["certificate"], first["samples"], first["results"]) == ("lab.csv", 2, 4)
+    url = "/api/v1/admin/campaigns/default/certificates/withdraw"
+    asked = {"certificate": "lab.csv", "reason": "Another site's"}
+    problem(api.post(url, json=asked), 409, "shared_id")
+    assert ok(api.post(url, json=asked | {"file_id": first["file_id"]})) == first
+    problem(api.post(url, json=asked | {"file_id": first["file_id"]}), 404, "no_such_certificate")
+    assert lab_results(api) == {"A-3": (None, 3)} and standing(api, "A-1") == []
+    (change,) = get(api, "campaigns/default/assays", sample_id="A-1")["changes"]
+    assert change["detail"]["reason"] == asked["reason"]
+
+    CliRunner().invoke(cli, ["certificates", "--withdraw=lab.csv", "--reason=x"], env=env)
+    assert json.loads(CliRunner().invoke(cli, ["certificates"], env=env).stdout) == []
+    assert load(api, wrong)["new"] == {}
+    assert load(api, wrong, replace=True)["new"] == {"grade": 3, "repeat": 1}
+
+
 def test_samples_that_await_their_scan_are_found_by_hole_and_depths(sqlite_api, ore):
     api, site = sqlite_api, sqlite_api.app.state.site
     own = site.campaign("default").id

@@ -1,4 +1,5 @@
 import { asUpload, campaignPath, send } from "../api.js";
+import { listCertificates } from "../certificates.js";
 import { askIfUnsure } from "../choices.js";
 import { $, el, put, setText, stats, table } from "../dom.js";
 import { onDrop } from "../dropping.js";
@@ -82,6 +83,7 @@ function show(report) {
   $("#store").hidden = stored || !isNews;
   $("#onward").hidden = !stored;
   $("#preview").hidden = false;
+  if (stored) listCertificates();
 }
 
 function answer(choice) {
