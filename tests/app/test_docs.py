@@ -9,12 +9,21 @@ import xlsxwriter
 
 from app.domain.events import CLI
 from app.jobs.kinds import KINDS
-from tests.app.api.user import listed, rock_file, send_files
+from tests.app.api.user import (
+    activate,
+    create,
+    get,
+    listed,
+    ok,
+    rock_file,
+    send_assays,
+    send_files,
+)
 from tests.app.manual import ROOT, examples, shell
-from tests.app.service import environment, follow, orelight, server_process, wait_for
+from tests.app.service import environment, follow, orelight, run_job, server_process, wait_for
 from tests.drivers.files import sig_bytes
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_api_examples_and_the_start_up_call(tmp_path):
@@ -26,6 +35,38 @@ def test_the_api_examples_and_the_start_up_call(tmp_path):
         output = shell(script, env, tmp_path)
     for shown in ('"sample_id":"SIM-1-00001"', "out_of_domain", '"imported":60', '"rescore"'):
         assert shown in output
+
+
+def test_the_error_codes_and_routes_that_the_api_page_names_exist(sqlite_api):
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    source = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "app").rglob("*.py"))
+    codes = re.findall(r"`(\w+)`", "".join(re.findall(r"^\| \d{3} \|(.*?)\|", page, re.MULTILINE)))
+    assert codes and [code for code in codes if f'"{code}"' not in source] == []
+    paths = ("/openapi.json", "/docs", *ok(sqlite_api.get("/openapi.json"))["paths"])
+    routes = re.findall(r"`(?:[A-Z]+ )?(/[\w/{}.-]*[\w}])[`?]", page.replace("`/api/v1`", ""))
+    assert routes and [end for end in routes if not any(p.endswith(end) for p in paths)] == []
+
+
+def test_the_first_day_s_sheets_fit_its_spectra(tmp_path, sqlite_env, sqlite_api):
+    api, campaign = sqlite_api, "practice"
+    sheet = {file.stem: file.read_bytes() for file in (ROOT / "docs" / "practice").iterdir()}
+    shell(examples("field-guide.md", "sh"), sqlite_env, tmp_path)
+    create(api, campaign, simulated=True, cutoff_pct=0.8)
+    register = {"file": ("register.csv", sheet["register"])}
+    ok(api.post("/api/v1/campaigns/practice/register", files=register))
+    send_files(api, {file.name: file.read_bytes() for file in tmp_path.glob("week-*")}, campaign)
+    ok(send_assays(api, campaign, sheet["certificate"]))
+    assert run_job(api, "calibrate", campaign=campaign, method="pls")["state"] == "done"
+    model = get(api, "admin/models")[0]
+    assert model["card"]["validated_by"] == "hole" and model["card"]["figures"]["r2"] > 0.9
+    ok(activate(api, campaign, model["id"]))
+    assert run_job(api, "rescore", campaign=campaign)["state"] == "done"
+    collars = {"collars": ("collars.csv", sheet["collars"])}
+    ok(api.post("/api/v1/admin/campaigns/practice/holes", files=collars))
+    assert get(api, "campaigns/practice/holes")["without_collar"] == 0
+    for hole, decider in {"SIM-B": "assay", "SIM-G": "model"}.items():
+        found = listed(api, campaign, hole=hole)
+        assert [each["result"]["decided_by"] for each in found] == [decider] * 12
 
 
 def test_the_python_example(capsys):
