@@ -86,11 +86,17 @@ def _known(connection: Connection, told: Sample, known: list[SampleRecord]) -> B
         same_hole = told.hole and each.hole and fold(told.hole) == fold(each.hole)
         spelt = {"sample_id": each.name} | ({"hole": each.hole} if same_hole else {})
         said = told.model_copy(update=spelt)
-        again = {"purpose": "duplicate", "qc_of": None} if said.repeats_itself else {}
+        # A bag that is itself a duplicate keeps its original.
+        is_repeat = said.repeats_itself and each.purpose != "duplicate"
+        again = {"purpose": "duplicate", "qc_of": None} if is_repeat else {}
         if both := joined(each, said.model_copy(update=dict.fromkeys(again))):
             details = {name: getattr(both, name) for name in SampleDetails.model_fields}
             sample = Sample(**details | said.model_dump(exclude_none=True) | again)
-            return Bag(sample, each.registered, scanned.count_asked_for(connection, each.id))
+            scans = scanned.count_asked_for(connection, each.id)
+            doubt = f"{each.name} is {_in_words(each)}, and has no scan yet to duplicate."
+            return Bag(
+                sample, each.registered, scans, question=doubt if is_repeat and not scans else None
+            )
     last = known[-1]
     where = "in the register" if last.registered else "stored"
     return Bag(

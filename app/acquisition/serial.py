@@ -5,10 +5,11 @@ import threading
 import time
 from contextlib import closing
 
+from app.acquisition import practice
+from app.acquisition.presses import RETRY_S
 from app.acquisition.state import InstrumentState, Run
-from app.acquisition.station import RETRY_S, Station
+from app.acquisition.station import Station
 from app.domain.campaign import Campaign
-from app.domain.sample import Sample
 from app.errors import ConflictError, UnavailableError
 from app.ingest.averaging import processing_of, raw_scan
 from app.ingest.recording import refuse_real_scans
@@ -44,8 +45,8 @@ class SerialStation(Station):
             return f"{instrument.name} answers{' (simulated)' if instrument.simulated else ''}"
 
     def take_reference(self) -> None:
-        with self._lock:
-            scanning = self._run and self._run.active and self._run.phase != "paused"
+        with self.presses.lock:
+            scanning = (run := self.presses.active) and run.phase != "paused"
             if self._unowned or self._referencing or scanning:
                 raise ConflictError(
                     self._unowned or "The instrument is busy. Wait, or cancel.", "instrument_busy"
@@ -59,7 +60,7 @@ class SerialStation(Station):
             self._referencing = False
         with self._site.write() as connection:
             ids = {*filter(None, references.add(connection, [reference]))}
-        self._correct_drift(ids)
+        self.presses.correct_drift(ids)
 
     def instrument_state(self) -> InstrumentState:
         instrument = self._instrument
@@ -112,21 +113,22 @@ class SerialStation(Station):
                 self._problem = str(error)
         until_s = time.monotonic() + _LINK_CHECK_S
         while time.monotonic() < until_s and not self._stop.wait(_GLANCE_S):
-            if self._run and self._run.active:
-                self._measure(self._run)
+            if run := self.presses.active:
+                self._measure(run)
         if self._stop.is_set():
             with self._port:
                 self._instrument.close()
 
     def _measure(self, run: Run) -> None:
         faults, panel_in_place = 0, False
+        name = practice.rock_for(run) if self._instrument.simulated else run.sample.sample_id
         while run.active and len(run.readings) < run.total:
             if self._stop.is_set():
                 return
             try:
                 with self._port:
                     scan = self._instrument.take_scan(
-                        self._name_for(run.sample), run.campaign.settings.max_reference_age_s
+                        name, run.campaign.settings.max_reference_age_s
                     )
             except ReferenceNeededError as error:
                 self._pause(run, str(error))
@@ -140,22 +142,15 @@ class SerialStation(Station):
                 continue
             self._check_campaign(run.campaign)
             if panel_in_place and not _shows_the_sample(run, scan):
-                self._move(run, "paused", _PUT_IT_BACK)
+                self.presses.move(run, "paused", _PUT_IT_BACK)
                 self._stop.wait(RETRY_S)
-            elif self._move(run, "scanning"):
+            elif self.presses.move(run, "scanning"):
                 run.readings.append(raw_scan(f"scan {len(run.readings) + 1}", pack(scan), scan))
                 faults, panel_in_place = 0, False
-        self._save(run, "serial")
-
-    def _name_for(self, sample: Sample) -> str:
-        """The emulator shows the rock that a name stands for, which a check's own id is not."""
-        if not self._instrument.simulated or sample.purpose in (None, "sample"):
-            return sample.sample_id
-        name = sample.qc_of or sample.sample_id
-        return f"blank {name}" if sample.purpose == "blank" else name
+        self.presses.save(run, "serial")
 
     def _pause(self, run: Run, message: str) -> None:
-        while self._move(run, "paused", message) and not self._stop.wait(_GLANCE_S):
+        while self.presses.move(run, "paused", message) and not self._stop.wait(_GLANCE_S):
             if self._has_reference(run.campaign) and not self._referencing:
                 return
 
@@ -163,6 +158,6 @@ class SerialStation(Station):
 def _shows_the_sample(run: Run, scan: Scan) -> bool:
     """After a new reference the probe sees the panel, and then perhaps the ground."""
     settings = run.campaign.settings
-    processing = processing_of(settings.recipe, settings.max_reference_age_s)
+    processing = processing_of(settings.recipe, settings.max_reference_age_s, "serial")
     together = combine([*(each.scan for each in run.readings), scan], processing)
     return together.status is None and together.used[-1]

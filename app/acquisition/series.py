@@ -9,7 +9,6 @@ from app.domain.measurement import Measurement
 from app.domain.result import SPOILT
 from app.domain.sample import Sample
 from app.domain.spelling import fold
-from app.ingest import registering
 from app.store import samples, scanned, search
 from app.store.database import Connection
 
@@ -52,8 +51,8 @@ def next_id(connection: Connection, campaign: Campaign, at: Position) -> str | N
     if at.recent and at.recent[0].result.status in SPOILT and at.recent[0].purpose != "duplicate":
         return at.recent[0].sample_id
     if samples.has_register(connection, campaign.id):
-        upcoming = registering.upcoming(connection, campaign, at.last_key, 1)
-        return upcoming[0].name if upcoming else None
+        ahead = samples.first_to_scan(connection, campaign.id, at.last_key)
+        return ahead or samples.first_to_scan(connection, campaign.id, "")
     return free_id_after(connection, campaign, at.furthest.sample_id) if at.furthest else None
 
 

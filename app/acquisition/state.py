@@ -57,13 +57,21 @@ class UnaskedFile:
 
 
 @dataclass(frozen=True)
+class BrokenFile:
+    """It can't be read or stored. Once it is mended, it arrives like any other file."""
+
+    id: str
+    cause: str
+
+
+@dataclass(frozen=True)
 class FolderNotices:
     """The lists hold the newest."""
 
     unasked_count: int
     unasked: list[UnaskedFile]
     broken_count: int
-    broken: list[str]
+    broken: list[BrokenFile]
 
 
 @dataclass(frozen=True)

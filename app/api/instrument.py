@@ -13,7 +13,7 @@ from app.acquisition.folder import FolderStation
 from app.acquisition.state import Acquisition, InstrumentState, ScanRequest
 from app.acquisition.station import Station
 from app.api.routing import Caller, TheSite, TheStation, TheSwitch, new_router
-from app.domain.values import Name
+from app.domain.values import Name, Value
 from app.errors import ConflictError
 from app.reporting.browsing import Curve
 
@@ -29,6 +29,10 @@ class GivenFiles(ScanRequest):
     files: list[Name] = Field(
         min_length=1, max_length=limits.REPEATS, description="Ids from the state's `files.unasked`"
     )
+
+
+class DismissedFiles(Value):
+    files: list[Name] = Field(max_length=1000, description="Ids from the state's `files`")
 
 
 @router.get("/instrument")
@@ -62,7 +66,7 @@ def measure(station: TheStation, caller: Caller, body: ScanRequest, response: Re
 
 @router.get("/instrument/acquisitions/{id}")
 def follow_acquisition(station: TheStation, id: str) -> Acquisition:
-    return station.acquisition(id)
+    return station.presses.acquisition(id)
 
 
 @router.get("/instrument/acquisitions/{id}/repeats")
@@ -70,7 +74,7 @@ def repeats_so_far(
     station: TheStation, id: str, after: Annotated[int, Query(ge=0)] = 0
 ) -> list[Curve]:
     """The single scans of a recent acquisition, leaving out the first `after`."""
-    return station.repeats(id, after)
+    return station.presses.repeats(id, after)
 
 
 @router.post("/instrument/acquisitions/{id}/cancel")
@@ -92,9 +96,9 @@ def give_files(station: TheStation, caller: Caller, body: GivenFiles) -> Acquisi
 
 
 @router.post("/instrument/files/dismiss")
-def dismiss_files(station: TheStation) -> InstrumentState:
-    """Clear the notices of unasked and broken files. What is stored stays."""
-    _folder(station).dismiss()
+def dismiss_files(station: TheStation, body: DismissedFiles | None = None) -> InstrumentState:
+    """Clear the notices of these files, or with no body of all. What is stored stays."""
+    _folder(station).dismiss(body.files if body else None)
     return station.state()
 
 

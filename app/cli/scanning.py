@@ -119,7 +119,7 @@ def scan(
             with progress_bar("Scanning") as show:
                 while run.state in ("scanning", "saving"):
                     time.sleep(0.05)
-                    run = station.acquisition(run.id)
+                    run = station.presses.acquisition(run.id)
                     show(run.done, run.total)
         finally:
             station.cancel(run.id)  # Or the next start would still be waiting for this sample.

@@ -32,8 +32,9 @@ def reference_ids(raw: Iterable[RawScan]) -> set[str]:
     return {*filter(None, (reference_id(each.scan.reference) for each in raw))}
 
 
-def processing_of(recipe: Recipe, max_reference_age_s: float) -> Processing:
-    return Processing(max_reference_age_s, recipe.cuts_nm, recipe.match_nm, recipe.panel)
+def processing_of(recipe: Recipe, max_reference_age_s: float, source: Source) -> Processing:
+    asked_for = source in ("folder", "serial")
+    return Processing(max_reference_age_s, recipe.cuts_nm, recipe.match_nm, recipe.panel, asked_for)
 
 
 def average(
@@ -41,9 +42,10 @@ def average(
     recipe: Recipe,
     max_reference_age_s: float,
     next_references: Sequence[Reference | None] = (),
+    source: Source = "file",
 ) -> Signal:
     """Corrected for drift by the reference after each scan, where that leaves a good signal."""
-    processing = processing_of(recipe, max_reference_age_s)
+    processing = processing_of(recipe, max_reference_age_s, source)
     if any(next_references):
         corrected = combine(scans, processing, next_references)
         if corrected.drift_corrected and corrected.status is None:
@@ -54,7 +56,8 @@ def average(
 def measurement_of(
     campaign: Campaign, sample: Sample, source: Source, repeats: Sequence[RawScan]
 ) -> NewMeasurement:
-    first, settings = repeats[0].scan, campaign.settings
+    scans = [each.scan for each in repeats]
+    first, settings = scans[0], campaign.settings
     if sample.latitude is None and sample.longitude is None:
         sample = sample.model_copy(
             update={"latitude": first.latitude, "longitude": first.longitude}
@@ -63,7 +66,7 @@ def measurement_of(
         sample,
         "spectrum",
         source,
-        average([each.scan for each in repeats], settings.recipe, settings.max_reference_age_s),
+        average(scans, settings.recipe, settings.max_reference_age_s, source=source),
         taken_at=first.taken_at.isoformat(timespec="seconds") if first.taken_at else None,
         originals=[each.original for each in repeats],
         instrument_name=first.instrument,

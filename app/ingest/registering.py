@@ -1,5 +1,6 @@
 """The sample register: the bags that a site plans to scan."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -96,20 +97,11 @@ def load(
 
 
 def standing(connection: Connection, campaign: Campaign, after_key: str) -> Register:
-    registered, left = samples.count_registered(connection, campaign.id)
-    count = min(left, _FIRST_ROWS)
-    return Register(registered, left, upcoming(connection, campaign, after_key, count))
-
-
-def upcoming(
-    connection: Connection, campaign: Campaign, after_key: str, count: int
-) -> list[SampleRecord]:
     """What is left to scan: first the bags after this one, and then any that were skipped."""
-    ahead = samples.unscanned(connection, campaign.id, after_key, count)
-    if len(ahead) == count:
-        return ahead
-    skipped = samples.unscanned(connection, campaign.id, "", count - len(ahead))
-    return ahead + [each for each in skipped if each.id <= after_key]
+    left = samples.keys_to_scan(connection, campaign.id)
+    here = bisect_right(left, after_key)
+    upcoming = samples.by_keys(connection, (left[here:] + left[:here])[:_FIRST_ROWS])
+    return Register(samples.count_registered(connection, campaign.id), len(left), upcoming)
 
 
 def clear(site: Site, campaign_name: str, actor: Actor) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """Samples."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -93,20 +93,29 @@ def has_register(connection: Connection, campaign_id: str) -> bool:
     return connection.scalar(query) is not None
 
 
-def count_registered(connection: Connection, campaign_id: str) -> tuple[int, int]:
-    """The samples in the register, and those of them that have no good scan."""
-    query = select(func.count(), func.count().filter(_is_to_scan()))
-    every, left = connection.execute(query.where(s.campaign_id == campaign_id, s.registered)).one()
-    return every, left
+def count_registered(connection: Connection, campaign_id: str) -> int:
+    query = select(func.count()).where(s.campaign_id == campaign_id, s.registered)
+    return connection.execute(query).scalar_one()
 
 
-def unscanned(
-    connection: Connection, campaign_id: str, after_key: str, limit: int
-) -> list[SampleRecord]:
-    """In the register's order, which is that of the keys."""
+def keys_to_scan(connection: Connection, campaign_id: str) -> list[str]:
+    """Of the samples in the register that have no good scan, in its order."""
+    # As one text, since fetching a row for each takes longer than finding them.
+    query = select(func.aggregate_strings(s.id, " "))
+    keys = connection.scalar(query.where(s.campaign_id == campaign_id, s.registered, _is_to_scan()))
+    return sorted((keys or "").split())
+
+
+def by_keys(connection: Connection, keys: Sequence[str]) -> list[SampleRecord]:
+    found = {row.id: row for row in connection.execute(_RECORDS.where(among(s.id, keys)))}
+    return [SampleRecord(*found[key]) for key in keys]
+
+
+def first_to_scan(connection: Connection, campaign_id: str, after_key: str) -> str | None:
+    """Its name. The register's order is that of the keys."""
     # The campaign is compared as an expression, so that the walk follows the keys and stops early.
-    query = _RECORDS.where(s.campaign_id + "" == campaign_id, s.id > after_key, s.registered)
-    return _sorted(connection.execute(query.where(_is_to_scan()).order_by(s.id).limit(limit)))
+    query = select(s.name).where(s.campaign_id + "" == campaign_id, s.id > after_key, s.registered)
+    return connection.scalars(query.where(_is_to_scan()).order_by(s.id).limit(1)).first()
 
 
 def unregister(connection: Connection, campaign_id: str) -> int:

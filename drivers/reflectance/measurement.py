@@ -33,6 +33,8 @@ class Processing:
     match_nm: tuple[float, float] | None = None
     panel: tuple[tuple[float, float], ...] | None = None
     """The panel's certificate, as points of (nm, reflectance as a fraction)."""
+    asked_for: bool = False
+    """Somebody named the sample and then scanned it, so its repeats are no guess from names."""
 
     @cached_property
     def certificate(self) -> Floats | None:
@@ -88,7 +90,8 @@ def combine(
     sound = [i for i, fault in enumerate(faults) if fault is None]
     agree = agreeing(wavelengths, repeats[sound])
     strays = [i for i, agrees in zip(sound, agree, strict=True) if not agrees]
-    mixed = why_not_one_rock(wavelengths, repeats[sound], [scans[i].taken_at for i in sound])
+    times = [scans[i].taken_at for i in sound]
+    mixed = why_not_one_rock(wavelengths, repeats[sound], times, asked_for=processing.asked_for)
     # A slip of the probe is left out. To leave out more would be a vote on which rock this is.
     if len(strays) > max(1, len(sound) // _SCANS_PER_STRAY):
         mixed = mixed or _DISAGREES

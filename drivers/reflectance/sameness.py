@@ -20,15 +20,17 @@ _SHAPE_DIFFERS = 0.003
 _GROUPS_APART = 5
 _LONGEST_PAUSE_S = 120
 _MOST_SPOTS = 10
+_FEWEST_STEADY = 3
 
 
 def why_not_one_rock(
-    wavelengths_nm: Floats, repeats: Floats, times: Sequence[datetime | None]
+    wavelengths_nm: Floats, repeats: Floats, times: Sequence[datetime | None], *, asked_for: bool
 ) -> str | None:
     """A sentence, if the rows of `repeats` (scans × bands) must be of different rocks.
 
     Spots on one rock can differ as much as two rocks do, so distance alone tells nothing. What
     tells is steady scans that fall into groups, or different ones that are too many or too late.
+    A person who `asked_for` the scans chose how many, and was surest of the rock at the first.
     """
     if len(repeats) < 2:
         return None
@@ -39,7 +41,9 @@ def why_not_one_rock(
     if sizes := _groups(shapes, _SHAPE_DIFFERS) or _groups(wholes, _BRIGHTNESS_DIFFERS):
         return f"These scans fall into groups of {' and '.join(map(str, sizes))} that differ."
     pairs = shapes[np.triu_indices(len(shapes), 1)]
-    if len(repeats) > _MOST_SPOTS and np.median(pairs) > _SHAPE_DIFFERS:
+    if asked_for and _first_stands_apart(shapes):
+        return "The first scan is unlike the others."
+    if not asked_for and len(repeats) > _MOST_SPOTS and np.median(pairs) > _SHAPE_DIFFERS:
         return f"These {len(repeats)} scans differ from one another."
     timed = sorted((at, row) for row, at in enumerate(times) if at)
     for (earlier, one), (later, other) in pairwise(timed):
@@ -47,6 +51,13 @@ def why_not_one_rock(
         if pause_s > _LONGEST_PAUSE_S and shapes[one, other] > _SHAPE_DIFFERS:
             return f"The spectrum changes after a pause of {pause_s / 60:,.0f} minutes."
     return None
+
+
+def _first_stands_apart(shapes: Floats) -> bool:
+    """Left out as a slip, it could leave the next rock's grade under this one's id."""
+    if len(shapes) < _FEWEST_STEADY + 1:
+        return False
+    return bool(shapes[0, 1:].min() > max(_SHAPE_DIFFERS, _GROUPS_APART * shapes[1:, 1:].max()))
 
 
 def _coarse(wavelengths_nm: Floats, repeats: Floats) -> Floats:

@@ -25,6 +25,7 @@ class WatchedFolder:
         self._finder = ChangeFinder(self.path)
         self._queue = ArrivalQueue(hold_s, give_up_s)
         self._device: int | None = None
+        self._removed: set[Path] = set()
 
     def arrivals(self, stop: threading.Event) -> Iterator[list[Arrival]]:
         """The files already there, then each new or rewritten one, and empty lists when idle."""
@@ -38,6 +39,11 @@ class WatchedFolder:
                 yielded_s = time.monotonic()
             if not batch:
                 stop.wait(_POLL_S)
+
+    def take_removed(self) -> set[Path]:
+        """The files that have left the folder since this was last asked."""
+        removed, self._removed = self._removed, set()
+        return removed
 
     def _look(self, *, catching_up: bool) -> bool:
         try:
@@ -54,6 +60,7 @@ class WatchedFolder:
                 "and the network share. Watching resumes by itself."
             )
             return False
+        self._removed.update(path for path, stamp in changes.items() if stamp is None)
         self._queue.add(changes, backlog=catching_up)
         self._device, self.problem = device, None
         return True

@@ -191,6 +191,27 @@ def test_a_file_that_makes_a_reader_raise_jams_nothing(watched, folder, monkeypa
     assert ok(watched.post("/api/v1/instrument/files/dismiss"))["problem"] is None
 
 
+def test_a_broken_file_is_dismissed_removed_or_mended_and_given(watched, folder):
+    def notices(broken, unasked):
+        files = get(watched, "instrument")["files"]
+        return (files["broken_count"], files["unasked_count"]) == (broken, unasked) and files
+
+    queue = watched.app.state.switch.station._folder._queue
+    queue._hold_s = queue._give_up_s = 0.1
+    for name in ("a_1", "a_2", "a_3"):
+        (folder / f"{name}.sig").write_bytes(rock_file()[:300])
+    write(folder, "b_4")
+    files = wait_for(lambda: notices(3, 1))
+    chosen = [each["id"] for each in files["broken"] if "a_1" in each["cause"]]
+    ok(watched.post("/api/v1/instrument/files/dismiss", json={"files": chosen}))
+    assert notices(2, 1)
+    (folder / "a_2.sig").unlink()
+    write(folder, "a_3")
+    order = {"sample_id": "A", "files": [wait_for(lambda: notices(0, 2))["unasked"][-1]["id"]]}
+    ok(watched.post("/api/v1/instrument/files/give", json=order))
+    assert dict(file_names(watched)) == {"b_4": ["b_4.sig"], "A": ["a_3.sig"]}
+
+
 def test_a_copy_or_the_panel_is_no_repeat(watched, folder):
     send_files(watched, {"old.sig": rock_file("a", at_s=1)})
     url = press(watched, "A", 2)

@@ -311,3 +311,28 @@ def test_an_admins_choice_is_used_at_once_and_kept(sqlite_api, tmp_path, monkeyp
     monkeypatch.delenv("ORELIGHT_INSTRUMENT", raising=False)
     kept = choosing.choice_at_start(Settings(data_dir=tmp_path / "data"))
     assert kept.instrument == f"folder:{scans}"
+
+
+def test_an_instrument_that_was_switched_away_from_is_free(env, tmp_path):
+    with serving(env) as first, serving(env) as second:
+        ok(reference(first))
+        measure(first, repeats=1)
+        problem(reference(second), 409, "instrument_busy")
+        (scans := tmp_path / "scans").mkdir()
+        ok(first.put("/api/v1/admin/instrument", json={"instrument": f"folder:{scans}"}))
+        wait_for(lambda: reference(second).status_code == 200)
+
+
+def test_checks_in_the_register_are_what_it_says(sqlite_env):
+    with Rig().serving(sqlite_env) as api:
+        configure(api, "demo", repeats=3, standards={"OREAS 502": 1.2})
+        sheet = "Sample,Type,Duplicate of\nA1,,\nA2,Duplicate,A1\nA3,,\n"
+        ok(api.post("/api/v1/campaigns/demo/register", files={"file": ("tray.csv", sheet)}))
+        ok(reference(api))
+        measure(api, sample_id="A1", guided=True)
+        twin = measure(api, sample_id="A2", purpose="duplicate", guided=True)
+        assert twin["sample"]["qc_of"] == twin["measurement"]["qc_of"] == "A1"
+        problem(start(api, "A3", purpose="duplicate", guided=True), 409, "check_the_bag")
+        standard = measure(api, sample_id="oreas 502", guided=True)["measurement"]
+        assert standard["result"]["copper_pct"] == pytest.approx(1.2, abs=0.2)
+        assert get(api, "campaigns/demo/next")["warnings"] == []

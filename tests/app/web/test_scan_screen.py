@@ -31,9 +31,12 @@ def type_in(page, **fields):
         page.locator(f"#order [name={name}]").fill(text)
 
 
-def beep(page, code):
-    """A scanner's keys, stamped 5 ms apart however busy this computer is."""
+def beep(page, code, typed=""):
+    """A scanner's keys, stamped 5 ms apart however busy this computer is, after a hand's."""
     session, start_s = page.context.new_cdp_session(page), time.time()
+    for index, key in enumerate(typed, start=-len(typed)):
+        event = {"type": "keyDown", "key": key, "text": key, "timestamp": start_s + index * 0.15}
+        session.send("Input.dispatchKeyEvent", event)
     for index, (key, text) in enumerate([*zip(code, code, strict=True), ("Enter", "\r")]):
         event = {"type": "keyDown", "key": key, "text": text, "timestamp": start_s + index / 200}
         session.send("Input.dispatchKeyEvent", event)
@@ -56,6 +59,7 @@ def enter(page, sample_id):
 
 def test_a_newcomer_gets_a_grade_and_a_second_tablet_shows_it(page, server, tabs):
     expect(page.locator("#verdict")).to_contain_text("Take a reference")
+    expect(page.locator("#sign-out")).to_be_in_viewport(ratio=1)
     take_reference(page)
     verdict = scan(page, "A-009")
     result = newest(server)["result"]
@@ -195,8 +199,7 @@ def test_a_barcode_is_an_id_and_what_is_typed_stays_with_its_bag(page, server, t
     shows(page, "100239")
     expect(page.get_by_label("To (m)")).to_have_value("32")
     page.get_by_label("To (m)").click()
-    page.keyboard.type("33", delay=250)
-    beep(page, "100240")
+    beep(page, "100240", typed="33")
     shows(page, "100240")
     assert where(server) == ("100240", "sample", "DH1", 31, 33)
 

@@ -2,6 +2,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import cache
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -50,6 +51,24 @@ def test_two_rocks_are_never_put_to_a_vote(first, second, with_a_slip, random):
 
 def test_twelve_depths_under_one_name_are_refused():
     assert judged(scans(**{f"DH1_{depth}": 1 for depth in range(12)})).reason == "two_rocks"
+
+
+def test_a_person_may_ask_for_many_spots():
+    spots = scans(A17=1, A18=1)
+    blends = [
+        replace(
+            spots[0], reflectance=share * spots[0].reflectance + (1 - share) * spots[1].reflectance
+        )
+        for share in np.linspace(0.2, 0.8, 12)
+    ]
+    assert judged(blends).reason == "two_rocks"
+    assert combine(blends, Processing(asked_for=True)).status is None
+
+
+def test_the_one_scan_of_the_rock_that_was_asked_for_is_no_slip():
+    asked = Processing(asked_for=True)
+    assert combine(scans(A17=1, A18=9), asked).reason == "two_rocks"
+    assert combine([dimmed(repeat("A18", 9), 0.5), *scans(A18=9)], asked).status is None
 
 
 @pytest.mark.parametrize(("rock", "reason"), [("A17", None), ("A18", "two_rocks")])

@@ -191,7 +191,16 @@ async function giveFiles() {
 }
 
 onPress($("#give"), giveFiles);
-onPress($("#dismiss"), () => send("POST", "/instrument/files/dismiss").then(() => wake()));
+
+/** With no `files`, all of them. */
+async function dismiss(files) {
+  await send("POST", "/instrument/files/dismiss", files.length ? { files } : undefined);
+  wake();
+}
+
+onPress($("#dismiss"), () => dismiss(tickedFiles()));
+$("#broken").addEventListener("click", ({ target }) => target.matches("button") && attempt($("#files .outcome"), () => dismiss([target.value])));
+$("#unasked").addEventListener("change", show);
 
 // Back and reload return to this campaign, whichever is chosen meanwhile in another tab.
 history.replaceState(null, "", pageAddress("/"));

@@ -126,8 +126,8 @@ export function showPrompt(latest, isBusy) {
   [prompt, busy] = [latest, isBusy];
   const due = prompt.check_due;
   $("#check-due").hidden = !due;
-  setText($("#check-due b"), `A ${due} is due.`);
-  setText($("#check-due button"), `Scan a ${due} next`);
+  setText($("#check-due b"), due && `A ${due} is due.`);
+  setText($("#check-due button"), due && `Scan a ${due} next`);
   $("#check-due button").value = due;
   if (source === "offer") setId((!busy && prompt.next_sample_id) || "", "offer");
   else lookUp();

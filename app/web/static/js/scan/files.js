@@ -12,7 +12,8 @@ export function showFiles(files, recipient) {
   const { unasked, unasked_count, broken, broken_count } = files;
   update($("#broken"), [broken, broken_count], () => [
     broken_count > broken.length && el("p", `The newest ${broken.length} of ${counted(broken_count, "broken file")}:`),
-    broken.map((cause) => el("p.notice.error", cause)),
+    broken.map(({ id, cause }) => el("p.notice.error.row", el("span", cause), el("button", { value: id }, "Dismiss"))),
+    broken.length > 0 && el("p.quiet", "Save a broken file again and it can be given to a sample, or take it out of the folder."),
   ]);
   const some = unasked_count > unasked.length ? ` These are the newest ${unasked.length}.` : "";
   const words = `No sample asked for ${counted(unasked_count, "file")}. Each is stored alone under its own name, until you give it to a sample.${some}`;
@@ -22,6 +23,7 @@ export function showFiles(files, recipient) {
     const box = (id) => el("input", { type: "checkbox", value: id, ...(ticked.includes(id) && { checked: "" }) });
     return unasked.map(({ id, name }) => el("label.tick", box(id), name));
   });
-  $("#give").hidden = !unasked_count;
+  $("#give").hidden = $("#dismiss").hidden = !unasked_count;
+  setText($("#dismiss"), tickedFiles().length ? "Dismiss the ticked files" : "Dismiss all");
   setText($("#give"), `Give the ticked files to ${recipient || "the id above"}`);
 }

@@ -2,6 +2,7 @@
 
 const PAUSE_MS = 200;
 const MEAN_GAP_MS = 60;
+const HAND_GAP_MS = 100;
 const SHORTEST = 3;
 
 export const isCharacter = ({ key, ctrlKey, metaKey, altKey }) => key?.length === 1 && !metaKey && ctrlKey === altKey;
@@ -14,7 +15,10 @@ export function onBarcode(begin) {
     if (isCharacter(event)) {
       const pauseMs = timeStamp - keys.last;
       const moved = event.target !== keys.target && keys.target?.matches("input:not([type=radio], [type=checkbox]), textarea");
-      if (repeat || moved || !keys.text || pauseMs > PAUSE_MS) keys = { text: "", first: timeStamp, read: begin(pauseMs) };
+      // After two slow keys in a row a hand is typing, and a code may follow it without a pause.
+      const slow = keys.text && pauseMs > HAND_GAP_MS && pauseMs <= PAUSE_MS;
+      if (repeat || moved || !keys.text || pauseMs > PAUSE_MS || (slow && keys.slow)) keys = { text: "", first: timeStamp, read: begin(pauseMs) };
+      keys.slow = slow;
       keys.target = event.target;
       keys.text += key;
       keys.last = timeStamp;
