@@ -9,6 +9,10 @@ $("#campaign").addEventListener("change", ({ target }) => {
   location.assign(address(($("nav [aria-current]") ?? location).pathname, { campaign: chosen }));
 });
 
+// Not scrollIntoView, which would also move where the first Tab lands.
+const [sections, current] = [$("nav .sections"), $("nav [aria-current]")];
+if (current) sections.scrollTop = current.offsetTop - sections.offsetTop - sections.clientHeight / 2;
+
 $("#menu").addEventListener("click", ({ target }) => {
   target.ariaExpanded = String(target.ariaExpanded !== "true");
 });
