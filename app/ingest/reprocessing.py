@@ -112,6 +112,7 @@ def reprocess(
             recipe or old.recipe,
             row.max_reference_age_s,
             [later.get(stored.next_reference_id) for stored in own],
+            row.source,
         )
         if (new.recipe, new.reference_ids) != (old.recipe, old.reference_ids):
             fault = old.fault if old.fault and old.fault.reason == PUT_ASIDE else new.fault

@@ -8,7 +8,17 @@ from pathlib import Path
 from typing import Any
 
 import filelock
-from sqlalchemy import BigInteger, ColumnElement, Connection, Engine, exc, func, literal, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Engine,
+    exc,
+    func,
+    literal,
+    select,
+    true,
+)
 
 from app.errors import UnavailableError
 
@@ -26,6 +36,7 @@ class Claims:
         self._claiming = threading.Lock()
         self._claimed_files: dict[str, filelock.BaseFileLock] = {}
         self._claimant: Connection | None = None
+        self._held_by_claimant: set[str] = set()
 
     def claim(self, name: str) -> bool:
         """Whether this process, of all that share the database, now holds the name.
@@ -34,7 +45,7 @@ class Claims:
         """
         with self._claiming:
             if not self._file:
-                return self._ask(func.pg_try_advisory_lock(_key(name)))
+                return self._claim_in_postgres(name)
             if name not in self._claimed_files:
                 lock = filelock.FileLock(f"{self._file}.{_number(name):x}.lock", thread_local=False)
                 try:
@@ -47,7 +58,7 @@ class Claims:
             return True
 
     def release(self, name: str) -> None:
-        """Give up a name that was claimed once."""
+        """Give up a name, however often it was claimed."""
         with self._claiming:
             if lock := self._claimed_files.pop(name, None):
                 # While it is still held, or two others could each lock a file of this name.
@@ -55,7 +66,8 @@ class Claims:
                 with suppress(OSError):
                     Path(lock.lock_file).unlink()
                 lock.release()
-            elif self._claimant:
+            elif name in self._held_by_claimant:
+                self._held_by_claimant.remove(name)
                 with suppress(UnavailableError):  # The claim ended with the connection.
                     self._ask(func.pg_advisory_unlock(_key(name)))
 
@@ -63,6 +75,14 @@ class Claims:
         for name in list(self._claimed_files):
             self.release(name)
         self._drop_claimant()
+
+    def _claim_in_postgres(self, name: str) -> bool:
+        """Postgres counts claims and wants as many releases, so a name is not claimed twice."""
+        if name in self._held_by_claimant:
+            self._ask(true())  # If the connection was lost, so were its claims.
+        if name not in self._held_by_claimant and self._ask(func.pg_try_advisory_lock(_key(name))):
+            self._held_by_claimant.add(name)
+        return name in self._held_by_claimant
 
     def _ask(self, question: Any) -> bool:
         """On the one connection that holds this process's claims."""
@@ -83,6 +103,7 @@ class Claims:
             self._claimant.invalidate()  # In the pool it would keep its locks.
             self._claimant.close()
             self._claimant = None
+            self._held_by_claimant.clear()
 
 
 def serialise(connection: Connection, name: str, *, shared: bool = False) -> None:

@@ -43,6 +43,8 @@ def read_sonar_row(text: str, bands: int = SONAR_BANDS, labels: tuple[str, ...] 
             f"A sonar return is {bands} energies in a row, and this has {len(run)}. "
             "Paste one whole row."
         )
+    if sum(map(is_number, cells)) >= 2 * bands:
+        raise FileFormatError("This is more than one return. Paste one row at a time.")
     energies = tuple(to_number(cells[i], None, small=True) or 0.0 for i in run)
     for band, energy in enumerate(energies, start=1):
         if energy < 0 or math.isnan(energy):

@@ -37,6 +37,7 @@ def test_headings_may_come_with_it():
         ([*CELLS, "0.5"], "has 61"),
         (["-0.1", *CELLS[1:]], "negative"),
         ([], "has 0"),
+        (["S1", *CELLS, "R\nS2", *CELLS, "M"], "more than one"),
     ],
 )
 def test_what_is_no_return_is_refused(cells, cause):
