@@ -6,6 +6,8 @@ from hypothesis import settings
 
 # As in the orelight command; parallel test workers would otherwise fight over the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Or each command that a test runs would compile all of Orelight again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")
