@@ -22,7 +22,10 @@ from tests.app.service import PROGRAM, client, settings_of
 GRID, ROWS, GRADES = simulate(2000, seed=4242)
 ROWS = ROWS.round(6)
 _CHECKS: dict[int, Purpose] = {0: "standard", 21: "blank", 42: "duplicate"}
-_STANDARD_ROW, _BLANK_ROW = int(GRADES.argsort()[len(GRADES) // 2]), int(GRADES.argmin())
+_ROCKS: dict[Purpose, np.ndarray] = {
+    "standard": ROWS[GRADES.argsort()[len(GRADES) // 2]].astype(np.float32),
+    "blank": simulate(20, seed=4242, richness=0)[1].mean(axis=0).astype(np.float32),
+}
 
 
 @contextmanager
@@ -59,17 +62,16 @@ def fill(env: dict[str, str], campaign_name: str, count: int) -> None:
         for start in range(0, count, len(rows)):
             samples = [*map(_sample, range(start, min(start + len(rows), count)))]
             new = [
-                NewMeasurement(sample, "spectrum", "api", Signal(GRID, rows[_rock(sample, row)]))
+                NewMeasurement(sample, "spectrum", "api", Signal(GRID, _rock(sample, rows, row)))
                 for row, sample in enumerate(samples)
             ]
             with changing(site, CLI) as change:
                 record(change, change.campaign(campaign_name), new)
 
 
-def _rock(sample: Sample, row: int) -> int:
+def _rock(sample: Sample, rows: np.ndarray, row: int) -> np.ndarray:
     """A check is the same rock each time, or it would fail and hold the scans around it."""
-    rocks = {"standard": _STANDARD_ROW, "blank": _BLANK_ROW, "duplicate": row - 1}
-    return rocks.get(sample.purpose, row)
+    return _ROCKS.get(sample.purpose, rows[row - (sample.purpose == "duplicate")])
 
 
 def _sample(number: int) -> Sample:
