@@ -1,6 +1,7 @@
 """The laboratory loop, on its pages."""
 
 import os
+import re
 
 from playwright.sync_api import expect
 
@@ -41,7 +42,9 @@ def test_bags_go_out_and_their_assays_come_back_and_are_mended(page, server, tab
     page.get_by_label("Choose a sheet").set_input_files(upload(b"Sample,Cu %\nB-3,9\n", "c.csv"))
     page.get_by_text("Withdraw a whole certificate").click()
     press(page, "Import 1 assay")
-    expect(page.locator("#certificates option").nth(1)).to_contain_text("c.csv: 1 sample")
+    expect(page.locator("#certificates option").nth(1)).to_contain_text(
+        re.compile(r"c.csv: 1 sample, loaded [^[]")
+    )
     page.locator("#certificates select").select_option(index=1)
     page.get_by_label("Why it is withdrawn").fill("Another site's")
     press(page, "Withdraw certificate")

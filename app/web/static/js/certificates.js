@@ -10,7 +10,7 @@ let listed = [];
 
 async function list() {
   listed = await get(`${campaignPath}/certificates`);
-  const label = (each) => `${each.certificate ?? "Unnamed"}: ${counted(each.samples, "sample")}, loaded ${when(each.loaded_at)}`;
+  const label = (each) => `${each.certificate ?? "Unnamed"}: ${counted(each.samples, "sample")}, loaded ${when(each.loaded_at).textContent}`;
   put(
     form.elements.which,
     el("option", { value: "" }, listed.length ? "Choose one" : "There is none"),
