@@ -8,8 +8,8 @@ _COUNTER = re.compile(r"(?:_R\d{3,}_T\d{3,}|[_.]\d+|[- ]0\d{2,})(?:_moc|_resamp)
 _REPEAT_COUNTER = re.compile(rf"{_COUNTER.pattern}|[-_ ](?:rep|scan)[-_ ]?\d+$", re.I)
 _ASD_COUNTER = re.compile(r"\d{5}$")
 # The Spectral Geologist numbers its columns, ENVI gives each plot a colour, and ViewSpec adds to a
-# file's name what it did to it.
-_DECORATION = re.compile(r"^\d{4,}: ?|~~[\d,]*$")
+# file's name what it did to it. Others add the unit.
+_DECORATION = re.compile(r"^\d{4,}: ?|~~[\d,]*$|[(\[]%R?[)\]]$")
 _FILE = re.compile(r"(.+?\.(?:asd|sig|sed|\d{3}))(?:\.(?:ref|rad|sco|mn|txt|pco))*", re.IGNORECASE)
 _PANEL = re.compile(r"(?:^|[-_. ])WR(?:$|[-_. ]|\d{5}$)", re.IGNORECASE)
 

@@ -40,6 +40,7 @@ def levels(text, **options):
         "Wavelength\tB1001.asd.ref\tC:\\day\\B1002.sig\n" + down(0.2, 0.3, separator="\t"),
         "Wavelength (nm) B1001 B1002\n" + down(0.2, 0.3, separator=" "),
         ",B1001,B1002\n" + down(0.2, 0.3),
+        "nm,B1001 [%],B1002 (%R)\n" + down(20, 30),
         "File Name,B1001,B1002\nGain,1,1\nSensor,x,x\n" + down(20, 30),
         "Name,B1001,B1002\nWavelength,%R,%R\n" + down(20, 30),
         "nm,B1001,B1001 SD,B1002,B1002_sd\n" + down(0.2, 0.01, 0.3, 0.01),
