@@ -7,6 +7,7 @@ import { act, fill, onFiles, onSubmit, values } from "../forms.js";
 import { assay, counted } from "../words.js";
 
 const LINES_SHOWN = 200;
+const HEADINGS_SHOWN = 30;
 const form = $("#sheet");
 const LINE = { title: "Line", labelled: true, cell: (each) => String(each.line) };
 const COLUMNS = [
@@ -50,13 +51,18 @@ function oldBesideNew({ analytes, differences }) {
   return lines("Old beside new", differences, columns, true);
 }
 
+function firstFew(headings) {
+  const more = headings.length - HEADINGS_SHOWN;
+  return headings.slice(0, HEADINGS_SHOWN).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
 function howRead({ certificate, id_column, analytes, passed_over, new: fresh }) {
   const read = analytes.map(({ analyte, columns, unit }) => `${analyte}${analyte === "Cu" ? ` from “${columns.join("” and “")}”` : ""} in ${unit === "pct" ? "percent" : unit}`);
   const apart = Object.entries(ROLES).filter(([role]) => fresh[role]);
   return [
     `Certificate ${certificate}. ${id_column ? `Ids from “${id_column}”` : "Samples by hole and depths"}. ${read.join(", ")}.`,
     apart.length && `Kept apart from the grades: ${apart.map(([role, words]) => `${words} (${fresh[role]})`).join(", ")}.`,
-    passed_over.length && `Columns passed over: ${passed_over.join(", ")}.`,
+    passed_over.length && `Columns passed over: ${firstFew(passed_over)}.`,
   ].filter(Boolean).join(" ");
 }
 
