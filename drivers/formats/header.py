@@ -127,7 +127,9 @@ def header_at(rows: Sequence[Row], index: int, floor: int = 0) -> Header:
         found: list[Row] = []
         for row, following in zip_longest(near, near[1:]):
             is_limits = _is_bare(row) and following and _gives_units(following, margin)
-            if not (is_limits or _describes_columns(row, margin)):
+            if not (
+                is_limits or _describes_columns(row, margin) or _is_of_methods(row, rows[index])
+            ):
                 break
             found.append(row)
         return found
@@ -208,3 +210,14 @@ def _heading(cell: str) -> str:
 
 def _first_filled(row: Row) -> int:
     return next(column for column, cell in enumerate(row.cells) if cell.strip())
+
+
+def _is_of_methods(row: Row, headings: Row) -> bool:
+    """Words under every heading but the id's, which need not be the first."""
+    headed = [
+        (headings.cell(i), row.cell(i)) for i in range(len(headings.cells)) if headings.cell(i)
+    ]
+    empty = [heading for heading, cell in headed if not cell]
+    if len(headed) < 3 or len(empty) != 1 or not has_role(empty[0], "id"):
+        return False
+    return not any(is_number(GRADE_UNIT.sub("", cell).strip("<> ")) for _, cell in headed)

@@ -26,6 +26,7 @@ CODES = {
 }
 _UNIT_AT_END = re.compile(rf"(?<=[\d\s])(?:{GRADE_UNIT.pattern})(?: ?cu)?$", re.IGNORECASE)
 _NO_DATA = re.compile(r"9+(?:\.9+)?|0\.99+|(\d)\1\1+")
+_MARKED_CEILING = re.compile(r"[1-9]\d*00\.11111")  # "Over range", where a cell must be a number.
 _HIGHEST_DETECTION_LIMIT_PCT = 0.1
 
 
@@ -58,6 +59,8 @@ def read_value(
         return Value(None, unit=unit or "", problem=f"{cause}: {written[:60]!r}.")
     if unit is None:
         raise NoUnitError
+    if _MARKED_CEILING.fullmatch(text):
+        number, qualifier = math.trunc(number), ">"
     pct = float(f"{abs(number) / PER_PERCENT[unit]:.15g}")
     if number < 0:
         # Databases write "below 5" as -5, and "no result" as -99 or -9999.

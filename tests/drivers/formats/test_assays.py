@@ -262,3 +262,13 @@ def test_a_sheet_with_no_ids_is_keyed_by_interval(headings, feet):
 def test_a_prediction_is_no_assay():
     text = "hole,from_m,to_m,sample_id,copper_pct,source\nH,0,1,A1,1,assay\nH,1,2,A2,2,model\n"
     assert copper(text) == {"A1": "1"}
+
+
+def test_a_row_of_methods_counts_wherever_the_ids_stand():
+    (sample,) = sheet_of("Cu-AA05,ME-ICP61,\nCu %,Mo %,Sample\n0.2,0.01,K1\n").samples
+    assert list(sample.best) == ["Cu_soluble", "Mo"]
+
+
+def test_a_round_limit_marked_with_ones_is_over_range():
+    samples = sheet_of("Sample,Cu ppm\nK1,10000.11111\nK2,1.11111\n").samples
+    assert [each.best["Cu"].qualifier for each in samples] == [">", ""]
