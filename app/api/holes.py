@@ -15,6 +15,7 @@ from app.domain.hole import Hole
 from app.domain.values import Name
 from app.geology import collaring, intervals
 from app.geology.hole_files import File, HoleOptions
+from app.geology.hole_report import HoleReport
 from app.geology.intervals import Choice, HolePage, HolePaging, SampleView
 from app.ingest.grouping import printable
 from app.reporting import hole_log, hole_tables, plan
@@ -41,7 +42,7 @@ def load_holes(
     options: Annotated[HoleOptions, Query()],
     collars: UploadFile | None = None,
     surveys: UploadFile | None = None,
-) -> collaring.HoleReport:
+) -> HoleReport:
     """Load collars, surveys or both. A line at fault is reported, and the rest load."""
     return collaring.load(site, name, _file(collars), _file(surveys), options, caller)
 

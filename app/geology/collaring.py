@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 from app.change import Change, changing
 from app.domain.campaign import Campaign
@@ -14,6 +13,8 @@ from app.domain.values import Name, Value, checked
 from app.errors import ConflictError, InvalidError, NotFoundError
 from app.geology.grids import Grid, grid_of
 from app.geology.hole_files import LOCAL, File, HoleOptions, collars_in, surveys_in
+from app.geology.hole_report import HoleReport, Problem, a_few, moves
+from app.geology.surveys import from_collar
 from app.site import Site
 from app.store import campaigns, holes, scans
 from app.store.database import Connection
@@ -22,32 +23,6 @@ from drivers.formats.holes.listing import Listing
 from models.desurvey import SurveyError
 
 _FARTHEST_M = 1e8
-
-
-@dataclass(frozen=True)
-class Problem:
-    file: str
-    line: int
-    cause: str
-
-
-@dataclass
-class HoleReport:
-    stored: bool = False
-    crs: str | None = None
-    added: list[str] = field(default_factory=list)
-    changed: list[str] = field(default_factory=list)
-    """Holes whose stored collar or surveys are replaced."""
-    unchanged: int = 0
-    surveys: int = 0
-    problems: list[Problem] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    """How the files were read, such as which sign of dip was taken."""
-
-    def read(self, file: File, listing: Listing[Any]) -> None:
-        self.problems += [Problem(file.name, *each) for each in listing.problems]
-        passed = [f"Passed over: {', '.join(listing.passed_over)}."] * bool(listing.passed_over)
-        self.notes += [f"{file.name}: {note}" for note in (*listing.notes, *passed)]
 
 
 @dataclass(frozen=True)
@@ -139,17 +114,20 @@ def _planned(
     surveyed = _add_surveys(surveys, options, given, stored, report) if surveys else set()
     for key in given.keys() & stored.keys() - surveyed:
         # A collar's own direction is a plan, and doesn't replace what was surveyed below it.
-        kept = stored[key].surveys
-        if not given[key].surveys or any(depth for depth, *_ in kept):
-            given[key] = replace(given[key], surveys=kept)
+        kept, start = stored[key].surveys, given[key].surveys
+        if any(depth for depth, *_ in kept):
+            given[key] = replace(given[key], surveys=from_collar(kept, start))
+        else:
+            given[key] = replace(given[key], surveys=start or kept)
     spelt = holes.spelt(connection, campaign.id, [hole.name for hole in given.values()])
     new = {k: replace(e, name=spelt.get(e.name, e.name), crs=crs) for k, e in given.items()}
     replaced = {e.name: stored[k] for k, e in new.items() if stored.get(k, e) != e}
     report.added = [hole.name for key, hole in new.items() if key not in stored]
     report.changed, report.unchanged = list(replaced), len(new) - len(report.added) - len(replaced)
     if vertical := [hole.name for hole in new.values() if not hole.surveys]:
-        named = ", ".join(vertical[:5]) + f" and {len(vertical) - 5} more" * (len(vertical) > 5)
-        report.notes.append(f"With no survey, and so taken as vertical: {named}.")
+        report.notes.append(f"With no survey, and so taken as vertical: {a_few(vertical)}.")
+    if moved := moves([(new[key], stored[key]) for key in new if key in stored]):
+        report.notes.append(f"Collars that move from where they were: {a_few(moved)}.")
     report.problems.sort(key=lambda each: (each.file, each.line))
     return report, [hole for key, hole in new.items() if hole != stored.get(key)], replaced
 
@@ -205,12 +183,10 @@ def _add_surveys(
             report.problems.append(Problem(file.name, line, cause))
     for key, own in by_hole.items():
         path: list[Survey] = sorted({(e.depth_m, e.azimuth_deg, e.dip_down_deg) for e in own})
-        if path[0][0] > 0 and key in given:
-            path[:0] = given[key].surveys
         try:
             if not (hole := given.pop(key, None) or stored.get(key)):
                 raise SurveyError("it has no collar")
-            hole = replace(hole, surveys=tuple(path))
+            hole = replace(hole, surveys=from_collar(path, hole.surveys))
             hole.at([])
         except SurveyError as error:
             cause = f"Hole {own[0].hole} is left out: {error}."

@@ -1,5 +1,6 @@
 """Map grids. Coordinates are kept in metres, also where the grid's own unit is the foot."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -37,6 +38,27 @@ class Grid:
         span = ((east - west) % 360 or 360) + 2 * _MARGIN_DEG
         is_between = south - _MARGIN_DEG <= latitude <= north + _MARGIN_DEG
         return is_between and (longitude - west + _MARGIN_DEG) % 360 <= span
+
+
+def is_in_feet(crs: str | None) -> bool:
+    return crs is not None and grid_of(crs).unit_m != 1
+
+
+def map_headings(crs: str | None) -> Sequence[str]:
+    return "longitude", "latitude", *("easting_ft", "northing_ft") * is_in_feet(crs)
+
+
+def on_a_map(
+    crs: str | None, points_m: Sequence[Sequence[float | None]]
+) -> list[Sequence[float | None]]:
+    """For each x, y and z, the cells under `map_headings`. A local grid leaves them empty."""
+    if not crs or not points_m:
+        return [(None, None)] * len(points_m)
+    x, y, _ = np.array(points_m, float).T
+    columns = [each.round(8) for each in grid_of(crs).to_degrees(x, y)]
+    columns += [(each / FOOT_M).round(3) for each in (x, y) * is_in_feet(crs)]
+    rows = np.column_stack(columns).tolist()
+    return [row if math.isfinite(sum(row)) else [None] * len(row) for row in rows]
 
 
 @cache

@@ -158,7 +158,9 @@ def _top_pct(every: Sequence[Interval], cutoff_pct: float | None) -> float:
 def _collar_words(hole: Hole | None) -> str:
     if not hole:
         return " · no collar"
-    _, azimuth, dip = hole.surveys[0] if hole.surveys else (0, 0, 90)
-    way = f"{abs(dip):g}° {'down' if dip >= 0 else 'up'} towards {azimuth:03.0f}°"
     place = f"E {hole.x:.1f}, N {hole.y:.1f}, elevation {hole.z:.1f} m"
-    return f" · {place} · {'vertical' if dip == 90 else way}"
+    if not hole.surveys:
+        return f" · {place} · no survey, taken as vertical"
+    _, azimuth, dip = hole.surveys[0]
+    way = f"{abs(dip):g}° {'down' if dip >= 0 else 'up'} towards {azimuth:03.0f}°"
+    return f" · {place} · starts {'vertical' if dip == 90 else way}"

@@ -1,12 +1,10 @@
 """Tables for mine planning programs: collars, surveys, intervals and composites."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from typing import Annotated, BinaryIO, Literal, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
 from app.domain.campaign import Campaign
@@ -15,8 +13,9 @@ from app.domain.interval import Interval
 from app.domain.target import COPPER
 from app.domain.values import Name, Value
 from app.errors import InvalidError, TooLargeError
-from app.geology import composites, intervals, minerals
-from app.geology.grids import grid_of
+from app.geology import composites, intervals, minerals, surveys
+from app.geology.grids import is_in_feet, map_headings, on_a_map
+from app.geology.hole_report import a_few
 from app.reporting.export_columns import Row
 from app.reporting.exports import WRITERS
 from app.site import Site
@@ -46,7 +45,7 @@ _FOLLOWING = (
 )
 _INTERVAL = (*_LEADING, *_FOLLOWING)
 _COMPOSITE = tuple(each.name for each in fields(composites.Composite))
-_DEGREES = ("longitude", "latitude")
+_PAST_THE_END_M = 0.01
 
 
 class TableRequest(Value):
@@ -80,10 +79,12 @@ def export(site: Site, campaign_name: str, asked: TableRequest, out: BinaryIO) -
         rows = {"collars": table.collars, "surveys": table.surveys, "intervals": table.intervals}
         body = rows.get(asked.table, table.composites)()
         WRITERS[asked.format]([*map(str, next(body))], body, out)
-    return [
-        f"{what}: {', '.join(own[:5])}" + f" and {len(own) - 5} more" * (len(own) > 5) + "."
-        for what, own in table.notes.items()
-    ]
+    notes = [f"{what}: {a_few(own)}." for what, own in table.notes.items()]
+    if asked.table != "surveys" and is_in_feet(table.crs):
+        notes.append(
+            f"x and y are in metres. On a map in {table.crs}, use easting_ft, northing_ft."
+        )
+    return notes
 
 
 @dataclass
@@ -98,19 +99,18 @@ class _Table:
     notes: dict[str, list[str]] = field(default_factory=dict)
 
     def collars(self) -> Iterator[Row]:
-        yield "hole", "x", "y", "z", "depth_m", "crs", *_DEGREES, "simulated"
-        sampled_to = holes.sampled_to_m(self.connection, self.campaign.id)
-        for hole in self._collared():
-            [degrees] = self._degrees([(hole.x, hole.y, hole.z)])
-            # Those programs refuse an interval that lies past the end of its hole.
-            depth_m = max(hole.depth_m or 0, sampled_to.get(hole.name) or 0) or None
+        yield "hole", "x", "y", "z", "depth_m", "crs", *map_headings(self.crs), "simulated"
+        # A bare code would have a map take these metres for the grid's own feet.
+        crs = f"{self.crs} in metres" if is_in_feet(self.crs) else self.crs
+        for hole, end_m in self._collared():
+            [on_map] = on_a_map(self.crs, [(hole.x, hole.y, hole.z)])
             place = (round(each, 6) for each in (hole.x, hole.y, hole.z))
-            yield hole.name, *place, _tidy(depth_m), hole.crs, *degrees, self.campaign.simulated
+            yield hole.name, *place, _tidy(end_m), crs, *on_map, self.campaign.simulated
 
     def surveys(self) -> Iterator[Row]:
         yield "hole", "depth_m", "azimuth_deg", "dip_deg", "simulated"
-        for hole in self._collared():
-            for depth_m, azimuth, dip in hole.surveys or [(0.0, 0.0, 90.0)]:
+        for hole, end_m in self._collared():
+            for depth_m, azimuth, dip in surveys.to_end(hole, end_m):
                 yield hole.name, _tidy(depth_m), azimuth, 0 - dip, self.campaign.simulated
 
     def intervals(self) -> Iterator[Row]:
@@ -118,19 +118,21 @@ class _Table:
         others = [name for name in assays.analytes_of(self.connection, id_) if name != COPPER]
         assayed = [assays.grades(self.connection, id_, name) for name in others]
         more = [f"lab_{name}_{part}" for name in others for part in ("pct", "qualifier")]
-        yield *_INTERVAL, "overlaps", *_DEGREES, *minerals.HEADINGS, *more
+        yield *_INTERVAL, "overlaps", *map_headings(self.crs), *minerals.HEADINGS, *more
         own_degrees = interval_store.own_degrees(self.connection, id_)
         for name, hole, own in intervals.by_hole(self.connection, self.campaign, self.names):
             if not hole:
                 self._note("Holes with no collar, whose intervals are not placed", name)
             if overlapping := composites.overlapping(own):
                 self._note("Holes in which intervals overlap", name)
-            places = self._degrees([(e.x, e.y, e.z) for e in own])
-            for each, degrees in zip(own, places, strict=True):
-                key = each.sample_key
+            self._check_end(hole, max(each.depths_m[1] for each in own))
+            places = on_a_map(self.crs, [(e.x, e.y, e.z) for e in own])
+            for each, on_map in zip(own, places, strict=True):
+                key, degrees = each.sample_key, on_map[:2]
                 yield (
                     *(name, *map(_tidy, each.depths_m), *cells(each), key in overlapping),
                     *(own_degrees.get(key, degrees) if degrees[0] is None else degrees),
+                    *on_map[2:],
                     *minerals.cells(each.minerals),
                     *(cell for grades in assayed for cell in grades.get(key, (None, None))[:2]),
                 )
@@ -139,7 +141,15 @@ class _Table:
         asked, cells, count = self.asked, attrgetter(*_COMPOSITE[2:-1]), 0
         assert asked.length_m
         by_bench, floor_m = asked.table == "benches", asked.floor_m or 0
-        yield "hole", *_COMPOSITE, "x", "y", "z", *_DEGREES, *["bench_floor_m"] * by_bench
+        yield (
+            "hole",
+            *_COMPOSITE,
+            "x",
+            "y",
+            "z",
+            *map_headings(self.crs),
+            *["bench_floor_m"] * by_bench,
+        )
         found = intervals.by_hole(self.connection, self.campaign, self.names, with_minerals=False)
         for name, hole, own in found:
             if by_bench and not hole:
@@ -150,6 +160,7 @@ class _Table:
                 raise TooLargeError(
                     f"That is over {MOST_COMPOSITES:,} composites. Use longer ones."
                 )
+            self._check_end(hole, max(each.depths_m[1] for each in own))
             if composites.overlapping(own):
                 self._note("Holes in which intervals overlap, and count once", name)
             if any(each.hold for each in own) and not asked.assays_only:
@@ -160,11 +171,11 @@ class _Table:
             made = list(composites.composites(used, cuts_m))
             middles = [(each.from_m + each.to_m) / 2 for each in made]
             points = hole.at(middles).round(4).tolist() if hole else [[None] * 3] * len(made)
-            for each, point, degrees in zip(made, points, self._degrees(points), strict=True):
+            for each, point, on_map in zip(made, points, on_a_map(self.crs, points), strict=True):
                 floors = ((point[2] or 0) - floor_m) // asked.length_m
                 yield (
                     *(name, _tidy(each.from_m), _tidy(each.to_m), *cells(each)),
-                    *(each.simulated or self.campaign.simulated, *point, *degrees),
+                    *(each.simulated or self.campaign.simulated, *point, *on_map),
                     *[_tidy(floor_m + floors * asked.length_m)] * by_bench,
                 )
 
@@ -180,17 +191,18 @@ class _Table:
             return composites.bench_cuts(benched, bottom_m, height_m, floor_m)
         return composites.even_cuts(top_m, bottom_m, self.asked.length_m)
 
-    def _collared(self) -> list[Hole]:
+    def _collared(self) -> Iterator[tuple[Hole, float | None]]:
+        """Each with its end. Those programs refuse an interval or a survey that lies past it."""
         found = holes.collared(self.connection, self.campaign.id, self.names)
-        return [found[name] for name in sorted(found)]
+        sampled_to = holes.sampled_to_m(self.connection, self.campaign.id)
+        for name, hole in sorted(found.items()):
+            self._check_end(hole, sampled_m := sampled_to.get(name) or 0)
+            yield hole, max(hole.depth_m or 0, sampled_m) or None
 
-    def _degrees(self, points: Sequence[Sequence[float | None]]) -> list[Sequence[float | None]]:
-        """A local grid has none."""
-        if not self.crs or not points:
-            return [(None, None)] * len(points)
-        x, y, _ = np.array(points, float).T
-        pairs = np.column_stack(grid_of(self.crs).to_degrees(x, y)).round(8).tolist()
-        return [pair if math.isfinite(sum(pair)) else (None, None) for pair in pairs]
+    def _check_end(self, hole: Hole | None, sampled_m: float) -> None:
+        """Depths in feet that were loaded as metres show in this way."""
+        if hole and hole.depth_m and sampled_m > hole.depth_m + _PAST_THE_END_M:
+            self._note("Holes with samples past the depth that their collar gives", hole.name)
 
     def _note(self, what: str, hole: str) -> None:
         self.notes.setdefault(what, []).append(hole)

@@ -129,10 +129,11 @@ def _axis(values: Sequence[float], label: str) -> Axis:
 
 
 def _labels(samples: Sequence[Interval]) -> list[Label]:
-    tops = {each.hole: each for each in reversed(samples) if each.hole}
-    if len(tops) > _MOST_LABELS:
+    """A label runs up and to the right, so at a hole's most northerly sample it hides no other."""
+    if len({each.hole for each in samples} - {None}) > _MOST_LABELS:
         return []
-    return [Label(each.x or 0, each.y or 0, name[:24]) for name, each in tops.items()]
+    ends = {each.hole: each for each in sorted(samples, key=lambda each: each.y or 0) if each.hole}
+    return [Label(each.x or 0, each.y or 0, name[:24]) for name, each in ends.items()]
 
 
 def _lacking(interval: Interval) -> Class:

@@ -1,12 +1,18 @@
 import json
 import math
+from dataclasses import replace
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pytest import approx
 from typer.testing import CliRunner
 
 from app.cli.main import cli
+from app.domain.hole import Hole
+from app.geology.surveys import to_end
 from app.reporting import plan
 from tests.app.api.user import configure, export, get, ok, post, rows_of, send_assays
 from tests.app.service import problem
@@ -22,8 +28,8 @@ REGISTER = (
 
 
 def load(api, collars=None, surveys=None, campaign="demo", **options):
-    given = {"collars": collars, "surveys": surveys}
-    files = {name: (f"{name}.csv", text.encode()) for name, text in given.items() if text}
+    texts = {"collars": collars, "surveys": surveys}
+    files = {name: (f"{name}.csv", text.encode()) for name, text in texts.items() if text}
     return api.post(f"/api/v1/admin/campaigns/{campaign}/holes", params=options, files=files)
 
 
@@ -171,3 +177,50 @@ def test_a_held_prediction_is_marked_in_tables(sqlite_api, ore):
     said = [(row["decision"], row["hold"]) for row in table(api, "intervals")]
     assert said == [("ore", ""), ("send_to_lab", "failed_check")]
     assert [row["held_share"] for row in table(api, "composites", length_m=2)] == ["0.5"]
+
+
+def test_a_collars_direction_counts_in_whichever_order_the_tables_come(sqlite_api):
+    bare, aimed = "hole,x,y,z\nA,0,0,0\n", "hole,x,y,z,azimuth,dip\nA,0,0,0,90,-50\n"
+    surveys = "hole,depth,azimuth,dip\nA,30,95,-60\n"
+    for steps in (
+        [(aimed, surveys)],
+        [(aimed, None), (None, surveys), (None, surveys)],
+        [(bare, surveys), (aimed, None)],
+    ):
+        for step in steps:
+            ok(load(sqlite_api, *step))
+        assert [row["dip_deg"] for row in table(sqlite_api, "surveys")] == ["-50.0", "-60.0"]
+        ok(sqlite_api.delete("/api/v1/admin/campaigns/demo/holes?hole=A"))
+
+
+def test_a_grid_in_feet_and_the_end_of_a_hole_are_plain_in_tables(sqlite_api, ore):
+    api, collars = sqlite_api, "hole,x,y,z,depth\nA,2296021.09,414095.85,1000,100\n"
+    surveys = "hole,depth,azimuth,dip\nA,0,0,60\nA,90000,0,60\n"
+    ok(load(api, collars, surveys, feet=True, crs="EPSG:26791"))
+    [collar] = table(api, "collars")
+    assert (collar["crs"], collar["x"]) == ("EPSG:26791 in metres", "699827.228232")
+    assert (collar["easting_ft"], collar["northing_ft"]) == ("2296021.09", "414095.85")
+    assert [row["depth_m"] for row in table(api, "surveys")] == ["0.0", "30.48"]
+
+    ok(post(api, "demo", "S", ore[1][0], hole="A", from_m=90, to_m=100), 201)
+    for asked in ({"table": "intervals"}, {"table": "benches", "length_m": 500}):
+        reply = api.get("/api/v1/campaigns/demo/holes/export", params=asked)
+        assert rows_of(reply.content)[0]["easting_ft"] == "2296021.09"
+        assert "past the depth" in unquote(reply.headers["Orelight-Notes"])
+    assert "A by 695 m" in " ".join(ok(load(api, collars, dry_run=True))["notes"])
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(
+    st.dictionaries(
+        st.integers(0, 60).map(lambda step: 10.0 * step),
+        st.tuples(st.floats(0, 359), st.floats(30, 90)),
+        max_size=4,
+    ),
+    st.integers(1, 100).map(lambda step: 5.0 * step),
+)
+def test_surveys_cut_at_the_end_give_the_same_path(directions, end_m):
+    hole = Hole("A", 5e5, 7e6, 100, surveys=tuple(sorted((m, *e) for m, e in directions.items())))
+    cut = replace(hole, surveys=tuple(to_end(hole, end_m)))
+    assert cut.surveys[-1][0] <= end_m
+    assert cut.at([end_m / 2, end_m]) == approx(hole.at([end_m / 2, end_m]), abs=1e-3, rel=0)
