@@ -51,12 +51,17 @@ async function preview() {
   }
 }
 
+function previewAnyFiles() {
+  if (form.elements.collars.files.length || form.elements.surveys.files.length) act(form, preview);
+}
+
 onSubmit(form, preview);
 form.addEventListener("input", () => (edits++, ($("#preview").hidden = true)));
 form.addEventListener("change", ({ target }) => {
   if (target.type === "file") answers = {};
   if (target.name === "dip") delete answers.dip;
-  if (form.elements.collars.files.length || form.elements.surveys.files.length) act(form, preview);
+  previewAnyFiles();
 });
+previewAnyFiles(); // They may have been chosen before this script came, or kept after Back.
 $("#store").addEventListener("click", () => act(form, async () => show(await submit(false))));
 onSubmit($("#remove"), async ({ hole }) => `${(await send("DELETE", PATH, undefined, { hole })).name} now has no collar.`);
