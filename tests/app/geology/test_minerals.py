@@ -6,7 +6,9 @@ from typer.testing import CliRunner
 
 from app.cli.main import cli
 from app.geology import minerals
+from app.geology.minerals import catch_up
 from app.store import tables
+from app.workspace import backups
 from tests.app.api.user import (
     configure,
     detail,
@@ -19,7 +21,8 @@ from tests.app.api.user import (
     send_files,
     table_bytes,
 )
-from tests.app.service import problem, run_job, serving, wait_for
+from tests.app.promises.stock import database
+from tests.app.service import environment, problem, run_job, serving, settings_of, wait_for
 from tests.drivers.files import sig_bytes
 from tests.models.minerals.spectra import CALCITE, KAOLINITE, NM, rock
 
@@ -83,6 +86,29 @@ def test_an_idle_server_stores_those_of_posts(sqlite_env, opened_once, monkeypat
         for count in (1, 2):
             ok(post(api, "default", "lime", CALCITE, NM), 201)
             wait_for(lambda count=count: len(stored(api)) == count)
+
+
+def test_a_rescore_by_mineral_includes_what_was_just_posted(sqlite_api, ore):
+    ok(post(sqlite_api, "demo", "new", ore[1][0]), 201)
+    assert run_job(sqlite_api, "rescore", campaign="demo", mineral_group="serpentine")["total"] == 1
+
+
+def test_a_backup_keeps_minerals_and_a_restart_stores_those_lacking(
+    api, env, tmp_path, monkeypatch
+):
+    """The copy is the database as a kill would leave it, between a POST and its minerals."""
+    monkeypatch.setattr(minerals, "catch_up", lambda *_: iter(()))
+    send_files(api, {"clay.sig": sig(KAOLINITE)})
+    ok(post(api, "default", "lime", CALCITE, NM), 201)
+    [kept] = stored(api)
+    backups.back_up(settings_of(env), file := tmp_path / "site.backup")
+    backups.restore(settings_of(copy := environment(tmp_path / "copy")), file, replace=False)
+    monkeypatch.setattr(minerals, "catch_up", catch_up)
+    monkeypatch.setattr(minerals, "QUIET_S", 0.02)
+    with database(copy) as opened, opened.read() as connection:
+        assert connection.execute(select(tables.minerals)).all() == [kept]
+    with serving(copy) as restarted:
+        wait_for(lambda: {row.group_1 for row in stored(restarted)} == {"kaolin", "carbonate"})
 
 
 def test_references_and_revisions_are_worked_through(sqlite_api, sqlite_env):

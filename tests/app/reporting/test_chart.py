@@ -1,6 +1,6 @@
 from xml.etree import ElementTree
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from app.reporting.chart import Axis, Bar, Chart, Mark, Rule, round_ticks, svg
@@ -26,7 +26,8 @@ def test_a_log_runs_down_the_hole_and_links_to_its_samples():
 
 
 @settings(max_examples=50, derandomize=True)
-@given(st.text() | st.just('"><script>&\ud800'))
+@given(st.text(st.characters(exclude_categories=())))
+@example('"><script>&\ud800')
 def test_words_stay_words_wherever_they_go(words):
     def tags(text):
         axis = Axis(0, 1, text, [(0, text)])
