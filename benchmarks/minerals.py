@@ -126,6 +126,9 @@ def hylogger_figures(spectra: Spectra, answers: list[Identification]) -> dict[st
                 if t["tsa_group_2"] in GROUPS and t["tsa_group_2"] != t["tsa_group_1"]
             ]
         ),
+        "TSA: our second group is one of its two": _share(
+            [a.group_2 in (t["tsa_group_1"], t["tsa_group_2"]) for t, a in minerals if a.group_2]
+        ),
         "TSA: same iron oxide": _share(
             [a.iron_oxide == t["tsa_visible_mineral"] for t, a in oxides]
         ),

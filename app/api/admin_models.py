@@ -15,6 +15,7 @@ from app.domain.campaign import DEFAULT_CAMPAIGN
 from app.domain.job import Job
 from app.domain.values import Name
 from app.errors import InvalidError
+from app.geology import minerals
 from app.ingest import reprocessing
 from app.ingest.grouping import printable
 from app.jobs import following
@@ -125,7 +126,9 @@ def rescore(
     site: TheSite, worker: TheWorker, caller: Caller, body: rescoring.Rescore | None = None
 ) -> Job:
     """Score the matching measurements again. Their earlier results are kept."""
-    job = rescoring.start(site, body or rescoring.Rescore(), caller)
+    asked = body or rescoring.Rescore()
+    minerals.before_filtering(site, asked)
+    job = rescoring.start(site, asked, caller)
     worker.wake()
     return job
 
