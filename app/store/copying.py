@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import JSON, Connection, MetaData, Table, delete, exc, func, select
+from sqlalchemy import JSON, Connection, MetaData, Table, delete, exc, func, select, update
 
 from app.errors import ConflictError
 from app.store import schema
-from app.store.database import WAIT_S
-from app.store.tables import campaigns, metadata, models, sign_outs, targets
+from app.store.database import WAIT_S, insert_new
+from app.store.tables import campaigns, metadata, models, sign_outs, targets, users
 
 Row = Sequence[Any]
 
@@ -55,6 +55,18 @@ def count_missing(of: Connection, among: Connection, table_name: str) -> int:
     """How many of one database's rows have a key that the other lacks."""
     keys = select(*metadata.tables[table_name].primary_key)
     return len(set(of.execute(keys)) - set(among.execute(keys)))
+
+
+def carry_revocations(own: Connection, backup: Connection) -> None:
+    """Into the copy of a backup, so that restoring it revives no key or sign-in that has ended.
+
+    A removed person whom the backup never knew is carried too, since a later backup may know them.
+    """
+    for person in own.execute(select(users).where(users.c.removed_at.is_not(None))):
+        backup.execute(insert_new(backup, users), person._asdict())
+        backup.execute(update(users).filter_by(id=person.id).values(removed_at=person.removed_at))
+    for ended in own.execute(select(sign_outs)):
+        backup.execute(insert_new(backup, sign_outs), ended._asdict())
 
 
 def replace_all(source: Connection, target: Connection) -> None:

@@ -26,7 +26,8 @@ _ONE_UPGRADE = threading.Lock()
 def migrate(database: Database, *, for_service: bool = True, to: str = HEAD) -> None:
     """All in one transaction, so that a kill or a full disk leaves the schema it found.
 
-    A database that is not for service, a backup, stays one file with no write-ahead log.
+    A database that is not for service, a backup, stays one file with no write-ahead log. Its
+    upgrade is not announced, since that would read as if the user's own database were changing.
     """
     with database.read() as connection:
         current = version(connection) == to
@@ -39,7 +40,7 @@ def migrate(database: Database, *, for_service: bool = True, to: str = HEAD) -> 
         with database.rebuild() as connection:
             serialise(connection, "migrating")  # On Postgres a claim ends if its connection drops.
             if (found := version(connection)) != to:
-                _upgrade(connection, found, to)
+                _upgrade(connection, found, to, aloud=for_service and bool(found))
 
 
 @contextmanager
@@ -65,10 +66,10 @@ def _start_log(database: Database) -> None:
         connection.exec_driver_sql("PRAGMA user_version=0")
 
 
-def _upgrade(connection: Connection, found: str | None, to: str) -> None:
+def _upgrade(connection: Connection, found: str | None, to: str, *, aloud: bool) -> None:
     from alembic import command, config
 
-    say = _say if found else lambda _: None
+    say = _say if aloud else lambda _: None
     say(f"Upgrading from schema {found} to {to}. If this is stopped, nothing is changed.")
     alembic = config.Config(attributes={"connection": connection, "progress": say})
     alembic.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))

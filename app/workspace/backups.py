@@ -3,14 +3,14 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 from app.errors import ConflictError, InvalidError, NotFoundError, UnavailableError
 from app.settings import Settings
-from app.store import copying, schema
+from app.store import copying, schema, users
 from app.store.database import Connection, Database
 from app.workspace.backup_file import is_intact, scratch, seal
 
@@ -46,8 +46,9 @@ def restore(
     """All or nothing, also under a running server. What it replaces is first backed up."""
     with opened(file, settings.folder()) as backup, closing(Database(settings.database())) as own:
         schema.migrate(own)
-        with backup.snapshot() as source, own.write() as target:
+        with own.write() as target, ExitStack() as reading:
             copying.shut_out_others(target)
+            source = reading.enter_context(_without_revoked(backup, target))
             if copying.holds_data(target):
                 loss = _loss(target, source)
                 if not replace:
@@ -60,7 +61,10 @@ def restore(
                 # Within the transaction, so that no write falls between the copy and the restore.
                 _write(target, schema.HEAD, kept := _dated_name(settings.folder()))
                 say(f"What the database held is kept in {kept}")
+            people = sorted(person.name for person in users.present(source))
             copying.restore_all(source, target)
+    if people:  # A new database can't know who has left since the backup.
+        say(f"These people's keys work now. Remove any who have left: {', '.join(people)}")
 
 
 def preview(settings: Settings, file: Path) -> str:
@@ -72,7 +76,7 @@ def preview(settings: Settings, file: Path) -> str:
             return "There is no database yet, so nothing would be lost."
         with closing(own):
             schema.migrate(own)
-            with backup.snapshot() as source, own.snapshot() as target:
+            with own.snapshot() as target, _without_revoked(backup, target) as source:
                 return _loss(target, source)
 
 
@@ -95,6 +99,14 @@ def opened(file: Path, work_in: Path) -> Iterator[Database]:
                 )
             schema.migrate(backup, for_service=False)
             yield backup
+
+
+@contextmanager
+def _without_revoked(backup: Database, own: Connection) -> Iterator[Connection]:
+    with backup.write() as copy:
+        copying.carry_revocations(own, copy)
+    with backup.snapshot() as source:
+        yield source
 
 
 def _write(source: Connection, version: str, file: Path) -> None:

@@ -4,6 +4,7 @@ import logging
 import platform
 import re
 import secrets
+import shutil
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 EVERY = timedelta(hours=1)
 NEWEST_KEPT, DAYS_KEPT, MONTHS_KEPT = 3, 7, 6
 _LOOK_EVERY_S, _RETRY_AFTER_S = 60, 600
+_LEFT_FREE_BYTES = 1_000_000_000
 _GROWING = ("measurements", "signals", "results", "events", "edits")
 
 
@@ -34,6 +36,7 @@ class _Record(BaseModel):
     """A file in the data folder, so that no restore or merge takes it to another computer."""
 
     folder: Path | None = None
+    off: bool = False
     prefix: str = ""
     """Tells this installation's backups from others in the same folder."""
     last_file: Path | None = None
@@ -52,6 +55,8 @@ class BackupStatus:
     up_to_date: bool
     """Nothing has been stored since the last."""
     problem: str | None
+    same_disk: bool
+    """No folder has been chosen, so they are kept in the data folder and would be lost with it."""
     running: bool = False
 
 
@@ -62,9 +67,15 @@ class BackupFolderChosen(Event):
 
 def age(settings: Settings) -> str:
     """It touches no drive but the data's own, so that every page can show it."""
-    if (last_at := _read(settings).last_at) is None:
+    record = _read(settings)
+    if not (record.last_at and record.last_file):
         return "never"
-    minutes = (datetime.now(UTC) - last_at) // timedelta(minutes=1)
+    same_disk = record.last_file.parent == _own_folder(settings)
+    return _ago(record.last_at) + ", same disk" * same_disk
+
+
+def _ago(at: datetime) -> str:
+    minutes = (datetime.now(UTC) - at) // timedelta(minutes=1)
     for noun, length in (("day", 24 * 60), ("hour", 60), ("minute", 1)):
         if (count := minutes // length) > 0:
             return f"{count} {noun}{'s' * (count != 1)} ago"
@@ -73,11 +84,13 @@ def age(settings: Settings) -> str:
 
 def status(site: Site, running: bool = False) -> BackupStatus:
     record = _read(site.settings)
-    folder, last_file = (str(each) if each else None for each in (record.folder, record.last_file))
+    place = _place(site, record)
+    folder, last_file = (str(each) if each else None for each in (place, record.last_file))
+    same_disk = place != record.folder
     problem = _missing(record) or record.failure
     current = record.rows == _rows(site)
     return BackupStatus(
-        folder, last_file, record.last_at, age(site.settings), current, problem, running
+        folder, last_file, record.last_at, age(site.settings), current, problem, same_disk, running
     )
 
 
@@ -89,7 +102,8 @@ def examine(site: Site) -> str:
     last = f"The last was made {found.age}" if found.last_at else "None has been made yet"
     if found.problem:
         raise UnavailableError(f"{found.problem} {last}.")
-    return f"kept in {found.folder}. {last}"
+    advice = ". Choose a folder on another drive with `orelight backups --folder`"
+    return f"kept in {found.folder}. {last}{advice * found.same_disk}"
 
 
 def choose(site: Site, folder: Path | None, actor: Actor) -> None:
@@ -106,40 +120,43 @@ def choose(site: Site, folder: Path | None, actor: Actor) -> None:
                 "no_such_folder",
             ) from error
     record = _read(site.settings)
-    if folder == record.folder:
+    if (folder, not folder) == (record.folder, record.off):
         return
     computer = re.sub(r"[^A-Za-z0-9]+", "-", platform.node())[:30]
     prefix = record.prefix or f"orelight-{computer}-{secrets.token_hex(2)}"
     with changing(site, actor) as change:
         change.record(None, BackupFolderChosen(str(folder or "none")))
-        _amend(site.settings, folder=folder, prefix=prefix, rows={}, failure=None)
+        _amend(site.settings, folder=folder, off=not folder, prefix=prefix, rows={}, failure=None)
 
 
 def make(site: Site, at: datetime | None = None) -> Path:
     """One more backup, and then fewer of the old ones."""
     record, at = _read(site.settings), at or datetime.now(UTC)
-    if not record.folder:
+    if not (folder := _place(site, record)):
         raise ConflictError("Choose a folder for the backups first.", "no_backup_folder")
     if missing := _missing(record):
         raise UnavailableError(missing, "backup_folder_missing")
-    file, rows = (
-        record.folder / f"{record.prefix}-{at.astimezone():%Y%m%d-%H%M%S}.backup",
-        _rows(site),
-    )
+    prefix, rows = record.prefix or "orelight", _rows(site)
+    file = folder / f"{prefix}-{at.astimezone():%Y%m%d-%H%M%S}.backup"
     try:
+        if not record.folder:
+            _make_own_folder(site, folder)
         backups.back_up(site.settings, file)
     except (*REFUSALS, OSError) as error:
         _amend(site.settings, failure=f"The last try at a backup failed: {error}")
         raise
     _amend(site.settings, last_file=file, last_at=at, rows=rows, failure=None)
-    _thin_out(record.folder, record.prefix, file)
+    _thin_out(file, prefix, with_history=bool(record.folder))
     return file
 
 
 def is_due(site: Site, at: datetime) -> bool:
     record = _read(site.settings)
-    if not record.folder or _missing(record):
+    if not _place(site, record) or _missing(record):
         return False
+    with site.read() as connection:
+        if not (record.folder or copying.holds_data(connection)):
+            return False
     if not (record.rows and record.last_at and record.last_file and record.last_file.exists()):
         return True
     # A clock that has been put back must not stop the backups.
@@ -169,6 +186,7 @@ class Keeper:
             self._woken.set()
 
     def _keep(self) -> None:
+        self._woken.wait(_LOOK_EVERY_S)  # The first minute's work is the user's.
         while not self._stopping:
             self._woken.clear()
             pause_s = _LOOK_EVERY_S
@@ -184,10 +202,31 @@ class Keeper:
             self._woken.wait(pause_s)
 
 
-def _thin_out(folder: Path, prefix: str, made: Path) -> None:
-    files = sorted(folder.glob(f"{prefix}-{'[0-9]' * 8}-{'[0-9]' * 6}.backup"))
+def _place(site: Site, record: _Record) -> Path | None:
+    """Until a folder is chosen, a laptop's backups at least outlive a damaged database file."""
+    if record.folder or record.off or not site.database.file:
+        return record.folder
+    return _own_folder(site.settings)
+
+
+def _own_folder(settings: Settings) -> Path:
+    return settings.folder(create=False).absolute() / "backups"
+
+
+def _make_own_folder(site: Site, folder: Path) -> None:
+    """Backups that nobody asked for must never take the room that the work needs."""
+    folder.mkdir(mode=0o700, exist_ok=True)
+    size = site.database.file.stat().st_size if site.database.file else 0
+    if shutil.disk_usage(folder).free < 2 * size + _LEFT_FREE_BYTES:
+        raise UnavailableError(
+            "The data's own disk is nearly full. Choose a folder on another drive.", "disk_failed"
+        )
+
+
+def _thin_out(made: Path, prefix: str, *, with_history: bool) -> None:
+    files = sorted(made.parent.glob(f"{prefix}-{'[0-9]' * 8}-{'[0-9]' * 6}.backup"))
     kept = {made, *files[-NEWEST_KEPT:]}
-    for digits, count in ((8, DAYS_KEPT), (6, MONTHS_KEPT)):
+    for digits, count in ((8, DAYS_KEPT), (6, MONTHS_KEPT)) if with_history else ():
         last_of_each = {file.name[: len(prefix) + 1 + digits]: file for file in files}
         kept.update(list(last_of_each.values())[-count:])
     for file in set(files) - kept:

@@ -115,6 +115,7 @@ def _report(
     connection: Connection, ledger: Ledger, before: dict[str, int], stored: bool
 ) -> MergeReport:
     after = copying.count_rows(connection, _COUNTED)
+    after["events"] -= ledger.merges  # The record of earlier merges is no news.
     outdated = {c.name: mending.count_outdated(connection, c) for c in campaigns.every(connection)}
     first = conflicts.listed(connection, False, CONFLICTS_SHOWN, 0)
     return MergeReport(

@@ -29,7 +29,23 @@ def test_a_backup_is_due_each_hour_with_news_and_a_missing_drive_is_said(pits, t
         dated_backups.examine(site)
     assert not drive.exists()
     (tmp_path / "unplugged").rename(drive)
-    assert dated_backups.status(pits.new(backup=first).site).folder is None
+    assert dated_backups.status(pits.new(backup=first).site).same_disk
+
+
+def test_with_no_folder_chosen_a_few_are_kept_in_the_data_folder(pits, monkeypatch):
+    pit, now = pits.new(), datetime.now(UTC)
+    site = pit.site
+    pit.scan("A")
+    assert dated_backups.is_due(site, now)
+    made = [dated_backups.make(site, now - timedelta(days=days)) for days in (4, 3, 2, 1)]
+    assert sorted((site.settings.folder() / "backups").iterdir()) == made[1:]
+    assert dated_backups.age(site.settings) == "1 day ago, same disk"
+
+    monkeypatch.setattr(dated_backups, "_LEFT_FREE_BYTES", 2**60)
+    with pytest.raises(UnavailableError, match="nearly full"):
+        dated_backups.make(site)
+    dated_backups.choose(site, None, CLI)
+    assert not dated_backups.is_due(site, now) and not dated_backups.status(site).folder
 
 
 def test_old_backups_are_thinned_out_and_no_other_file_is_touched(pits, tmp_path):

@@ -2,10 +2,15 @@ import { get, pause, send } from "../api.js";
 import { $, setText } from "../dom.js";
 import { act, fill, onPress, onSubmit } from "../forms.js";
 
+function advice(status) {
+  if (status.same_disk) return "Backups are kept on the data's own disk, and would be lost with this computer. Choose a folder on another drive.";
+  return status.folder ? "" : "No backups are being made. Choose a folder for them.";
+}
+
 function show(status) {
   setText($("#age"), `Last backup: ${status.age}`);
   setText($("#last-backup"), status.age);
-  setText($("#problem"), status.problem ?? (status.folder ? "" : "No backups are being made. Choose a folder for them."));
+  setText($("#problem"), status.problem ?? advice(status));
   const since = status.up_to_date ? " Nothing has been stored since." : "";
   setText($("#where"), status.last_file ? `It is ${status.last_file}.${since}` : "");
   $("#running").hidden = !status.running;
@@ -29,6 +34,6 @@ onSubmit($("#choose"), async (fields) => {
 
 act($("#last"), async () => {
   const status = await get("/admin/backups");
-  if (status.folder) fill($("#choose"), { folder: status.folder });
+  if (status.folder && !status.same_disk) fill($("#choose"), { folder: status.folder });
   await follow(status);
 });
