@@ -19,7 +19,7 @@ def test_backing_up_merging_and_settling(server, page, tmp_path, opened_once):
     site.activate(1)
 
     go_to(page, "Backups")
-    expect(page.locator("#problem")).to_contain_text("No backups are being made")
+    expect(page.locator("#problem")).to_contain_text("own disk")
     (drive := tmp_path / "usb").mkdir()
     page.get_by_label("Folder").fill(f'"{drive}"')
     press(page, "Save")
