@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from app.domain.values import Name, Text, Value
+from app.errors import InvalidError
 
 SIMULATED_PREFIX = "SIM-"
 
@@ -85,6 +86,12 @@ def joined(known: SampleRecord, told: Sample | SampleRecord) -> SampleRecord | N
 def measured_as(sample: SampleRecord, as_duplicate: bool) -> Purpose:
     """The purpose of one measurement of a sample."""
     return "duplicate" if as_duplicate and sample.purpose == "sample" else sample.purpose
+
+
+def refuse_negative_depths(from_m: float | None, to_m: float | None) -> None:
+    """Not a rule of `Sample`, since release 0.1.0 stored such depths and programs may post them."""
+    if min(from_m or 0, to_m or 0) < 0:
+        raise InvalidError("A depth is negative. Depths run down from 0.", "negative_depth")
 
 
 def _runs_down(from_m: float | None, to_m: float | None) -> bool:

@@ -18,7 +18,14 @@ from app.domain.events import (
     SampleCorrected,
 )
 from app.domain.measurement import Measurement
-from app.domain.sample import Sample, SampleDetails, SampleRecord, joined, measured_as
+from app.domain.sample import (
+    Sample,
+    SampleDetails,
+    SampleRecord,
+    joined,
+    measured_as,
+    refuse_negative_depths,
+)
 from app.domain.values import Name, Value, checked
 from app.errors import ConflictError
 from app.ingest import relabelling, scales
@@ -62,6 +69,7 @@ def correct(site: Site, measurement_id: str, correction: Correction, actor: Acto
         before = _details(found)
         if changes := changed_fields(before, wanted, seen):
             checked(Sample, before | changes)
+            refuse_negative_depths(changes.get("from_m"), changes.get("to_m"))
             sample = samples.get(change.connection, found.sample_key)
             name = changes.get("sample_id", "")
             if others := samples.named(change.connection, campaign.id, [name])[name]:

@@ -9,7 +9,7 @@ from app.change import Change
 from app.domain.campaign import Campaign
 from app.domain.events import SampleCorrected
 from app.domain.register import Finding, FindingKind, SampleChange, interval_name
-from app.domain.sample import Sample, SampleRecord
+from app.domain.sample import Sample, SampleRecord, refuse_negative_depths
 from app.domain.spelling import fold
 from app.domain.values import checked
 from app.errors import InvalidError
@@ -138,8 +138,7 @@ def _fields(row: RegisterRow) -> Fields:
     details = row.details
     if details.problem:
         raise InvalidError(details.problem)
-    if min(details.from_m or 0, details.to_m or 0) < 0:
-        raise InvalidError("A depth is negative. Depths run down from 0.", "negative_depth")
+    refuse_negative_depths(details.from_m, details.to_m)
     told = {name: getattr(details, name) for name in _AS_NAMED}
     sample = checked(Sample, told | {"sample_id": row.sample_id})
     if sample.purpose == "duplicate" and sample.qc_of == sample.sample_id:

@@ -1,7 +1,6 @@
 """Storing and scoring files, or showing what that would make."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from pathlib import PureWindowsPath
 
@@ -16,20 +15,13 @@ from app.ingest.import_reading import candidates_of
 from app.ingest.import_report import ImportReport, Remark
 from app.ingest.import_storing import FilesImported, RunningImport
 from app.ingest.known_scans import KnownScans
+from app.ingest.regrouping import Regrouping
 from app.site import Site
 from app.store import imports
 
 _BYTES_PER_COMMIT = 4 * 2**20
 
 Progress = Callable[[int, int], None]
-
-
-@dataclass(frozen=True)
-class Regrouping:
-    name: str
-    measurements: Collection[str]
-    digests: Collection[str]
-    """Of their scans. A table's other rows were not theirs."""
 
 
 def import_files(
@@ -52,6 +44,7 @@ def import_files(
     report.passed_over += [
         Remark(each.name, each.passed_over) for each in files if each.passed_over
     ]
+    report.notes += regrouping.notes() if regrouping else []
     given = grouping.model_dump(exclude_defaults=True) | options.model_dump(exclude_defaults=True)
     name = regrouping.name if regrouping else _name_of(files)
     start = FilesImported(report.import_id or "", 0, name=name, options=given)
@@ -66,12 +59,7 @@ def import_files(
             progress(done, len(groups))
             for each in candidates_of(site, campaign, group, grouping, options, report):
                 each.condition = options.condition
-                if regrouping:
-                    each.repeats = [
-                        own for own in each.repeats if own.digests[0] in regrouping.digests
-                    ]
-                if each.repeats:
-                    yield each
+                yield from regrouping.carry_over(each, report) if regrouping else [each]
 
     for run in _in_commits(found()):
         work.take(run)

@@ -1,6 +1,7 @@
 """Listing imports, undoing them and grouping their repeats anew. Nothing is deleted."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,12 +11,12 @@ from app.change import Change, changing
 from app.domain.campaign import Campaign
 from app.domain.events import Actor, Event
 from app.errors import ConflictError
-from app.ingest import import_details, relabelling, scales
+from app.ingest import import_details, regrouping, relabelling, scales
 from app.ingest.grouping import Grouping, SourceFile
 from app.ingest.import_options import ImportOptions
 from app.ingest.import_report import ImportReport
 from app.ingest.import_storing import REPLACED
-from app.ingest.importing import Regrouping, import_files
+from app.ingest.importing import import_files
 from app.ingest.tables import PARTNER_FIELD
 from app.runs import in_runs
 from app.site import Site
@@ -70,6 +71,7 @@ def undo(site: Site, import_id: str, actor: Actor) -> ImportUndone:
         if imports.undone(connection, [import_id]):
             raise ConflictError("This import is already undone.", "already_undone")
         reasons = imports.void_reasons(connection, campaign.id, import_id)
+        _refuse_if_replaced(connection, reasons.values())
         live = [id_ for id_, reason in reasons.items() if reason is None]
         taken_back = import_details.take_back(change, campaign, import_id)
         measurements.change(connection, live, void_reason=_UNDONE)
@@ -82,30 +84,48 @@ def undo(site: Site, import_id: str, actor: Actor) -> ImportUndone:
         return change.answer(event)
 
 
+def _refuse_if_replaced(connection: Connection, void_reasons: Iterable[str | None]) -> None:
+    """The import would read as undone while its scans stayed in use."""
+    later = {why.removeprefix(REPLACED) for why in void_reasons if why and why.startswith(REPLACED)}
+    if standing := later - imports.undone(connection, later):
+        last = imports.get(connection, max(standing))
+        raise ConflictError(
+            f"The later import {last.detail['name']!r} ({last.id}) regrouped these scans or added "
+            "repeats to them. Undo that one first.",
+            "replaced_since",
+        )
+
+
 def regroup(
     site: Site, import_id: str, grouping: Grouping, actor: Actor, *, dry_run: bool = False
 ) -> ImportReport:
     """Import its stored files again in place of its measurements, as a new import."""
     with site.read() as connection:
         stored = imports.get(connection, import_id)
-        reasons = imports.void_reasons(connection, site.campaign(stored.campaign).id, import_id)
+        campaign = site.campaign(stored.campaign)
+        reasons = imports.void_reasons(connection, campaign.id, import_id)
         # Those that were replaced too, so that a regrouping which was cut short can be finished.
-        ids = {i for i, why in reasons.items() if not why or why.startswith((_UNDONE, REPLACED))}
-        sources, digests = _files_of(site, connection, sorted(ids))
-    if not sources:
-        raise ConflictError("This import has no measurements to regroup.", "nothing_to_regroup")
+        voided = [i for i, why in reasons.items() if why and why.startswith((_UNDONE, REPLACED))]
+        live = [id_ for id_, why in reasons.items() if not why]
+        name = f"{stored.detail['name'].removesuffix(', regrouped')}, regrouped"
+        planned = regrouping.plan(connection, campaign, name, voided, live)
+        sources = _files_of(site, connection, sorted(reasons))
+    if not planned.digests:
+        why = " Those whose ids were corrected stay as they are." * bool(planned.renamed)
+        raise ConflictError(
+            f"This import has no measurements to regroup.{why}", "nothing_to_regroup"
+        )
     kept = {n: v for n, v in stored.detail["options"].items() if n not in Grouping.model_fields}
-    name = f"{stored.detail['name'].removesuffix(', regrouped')}, regrouped"
     run = partial(
         import_files,
         *(site, stored.campaign, sources, grouping, actor),
         options=ImportOptions(**kept),
-        regrouping=Regrouping(name, ids, digests),
+        regrouping=planned,
     )
     preview = run(dry_run=True)
     if dry_run:
         return preview
-    if lost := len(digests) - preview.imported - preview.duplicates:
+    if lost := len(planned.digests) - preview.imported - preview.duplicates:
         cause = preview.failed[-1].error if preview.failed else ""
         raise ConflictError(
             f"Nothing was changed, since {lost:,} scans would be in no sample. {cause}",
@@ -118,10 +138,8 @@ def regroup(
     return run()
 
 
-def _files_of(
-    site: Site, connection: Connection, ids: list[str]
-) -> tuple[list[SourceFile], set[str]]:
-    """The files that these measurements came from, and the digests of their scans."""
+def _files_of(site: Site, connection: Connection, ids: list[str]) -> list[SourceFile]:
+    """The files that these measurements came from."""
 
     def content(file_id: str) -> bytes:
         with site.read() as own:
@@ -131,13 +149,12 @@ def _files_of(
         file_id = fields.get(PARTNER_FIELD + name)
         return content(file_id) if file_id else None
 
-    sources, digests = {}, set()
+    sources = {}
     for scan in (scan for run in in_runs(ids, 2000) for scan in scans.of(connection, run)):
-        digests.add(scan.digest)
         sources[scan.name, scan.file_id] = SourceFile(
             scan.name, partial(content, scan.file_id), partial(partner, scan.fields)
         )
-    return list(sources.values()), digests
+    return list(sources.values())
 
 
 def _restore(change: Change, campaign: Campaign, ids: list[str]) -> int:
