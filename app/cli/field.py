@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -53,6 +53,10 @@ def campaign(
     panel: Annotated[Path | None, typer.Option(help="The white panel's certificate.")] = None,
     qc_interval: Annotated[int | None, typer.Option(help="Samples between checks.")] = None,
     standard: Annotated[list[str] | None, typer.Option(metavar="NAME=PCT")] = None,
+    scale: Annotated[
+        Literal["reflectance", "absorbance"] | None,
+        typer.Option(help="Say what the stored spectra are. No value changes."),
+    ] = None,
     rename: Annotated[str | None, typer.Option(metavar="NAME")] = None,
     archive: Annotated[
         bool | None, typer.Option("--archive/--reopen", help="Archived, it takes no new data.")
@@ -60,8 +64,9 @@ def campaign(
     json: JsonOption = False,
 ) -> None:
     """Show, create or change a campaign."""
-    from app.domain.campaign import NewCampaign, SettingsEdit
+    from app.domain.campaign import STANDING_IDS, NewCampaign, SettingsEdit
     from app.domain.values import checked
+    from app.ingest import scales
     from app.workspace import campaigns
     from drivers.formats.certificate import read_certificate
 
@@ -77,9 +82,10 @@ def campaign(
         qc_interval=qc_interval,
         standards=assignments(standard) or None,
     )
-    if name is None and (create or changes or rename is not None or archive is not None):
+    writes = bool(create or changes or given(scale=scale, rename=rename, archive=archive))
+    if name is None and writes:
         raise typer.BadParameter("name the campaign")
-    with the_site(create=create or bool(changes or rename) or archive is not None) as site:
+    with the_site(create=create or (writes and name in STANDING_IDS)) as site:
         if name is None:
             return print_result(campaigns.every(site), summaries.of_campaigns, json=json)
         if create:
@@ -93,6 +99,8 @@ def campaign(
             changed = campaigns.configure(site, name, checked(SettingsEdit, changes), CLI)
             if changes.keys() & {"cuts_nm", "match_nm", "panel"}:
                 _offer_reprocessing(site, changed)
+        if scale:
+            scales.declare(site, name, scales.ScaleDeclaration(scale=scale), CLI)
         if archive is not None:
             campaigns.archive(site, name, archive, CLI)
         if rename is not None:
@@ -142,6 +150,8 @@ def correct(
     from app.domain.values import checked
     from app.ingest import correcting
 
+    if not details:
+        raise typer.BadParameter("say what to change, as in --set hole=DH-1")
     asked = checked(correcting.Correction, assignments(details) | {"reason": reason})
     _mend(correcting.correct, id, campaign, asked)
 
@@ -177,6 +187,8 @@ def move(
     from app.domain.values import checked
     from app.ingest import correcting
 
+    if to_sample is None and to_campaign is None:
+        raise typer.BadParameter("give --to-sample, --to-campaign or both")
     wanted = given(reason=reason, sample_id=to_sample, campaign=to_campaign)
     _mend(correcting.move, id, campaign, checked(correcting.Move, wanted))
 
@@ -189,7 +201,7 @@ def _mend(
     from app.reporting import browsing
 
     filters = checked(Filters, {"campaign": campaign, "voided": voided})
-    with the_site() as site:
+    with the_site(create=False) as site:
         mended = how(site, browsing.identify(site, id_, filters), asked, CLI)
     print_result(mended, summaries.of_measurement)
 

@@ -89,7 +89,7 @@ def undo_import(id: ImportId, json: JsonOption = False) -> None:
     """Void what an import stored, and put back what it replaced or filled in."""
     from app.ingest import past_imports
 
-    with the_site() as site:
+    with the_site(create=False) as site:
         print_result(past_imports.undo(site, id, CLI), json=json)
 
 
@@ -107,7 +107,7 @@ def regroup(
     from app.ingest.grouping import Grouping
 
     grouping = checked(Grouping, given(group_by=group_by, repeats=repeats))
-    with the_site() as site:
+    with the_site(create=False) as site:
         _finish(past_imports.regroup(site, id, grouping, CLI, dry_run=dry_run), json)
 
 

@@ -46,12 +46,14 @@ class RunningImport:
         self._recent: deque[RawScan] = deque(maxlen=_SCANS_AT_HAND)
         self._names: set[str] = set()
         self._scale: Scale | None = None
-        self._off_scale: set[str] = set()
+        self._off_scale: set[tuple[str, Scale]] = set()
 
     def take(self, run: list[Candidate]) -> None:
         with self._site.read() as connection:
-            run = self._on_one_scale(connection, run)
-            ready = self._measured(self._known.sift(connection, run))
+            ready = self._measured(
+                self._on_one_scale(connection, self._known.sift(connection, run))
+            )
+            run = [each for each in run if (each.file, each.scale) not in self._off_scale]
             self._question_rescans(connection, [each for each, _ in ready if each.condition])
             if self._report.dry_run:
                 planned = import_details.plan(connection, self._campaign, run)
@@ -81,10 +83,10 @@ class RunningImport:
             self._scale = scales.in_force(connection, self._campaign, offered) or offered[0]
         for each in run:
             if each.scale and self._scale and each.scale != self._scale:
-                if each.file not in self._off_scale:
+                if (each.file, each.scale) not in self._off_scale:
                     cause = scales.refusal(self._campaign, self._scale, each.scale)
                     self._report.fail(each.file, cause)
-                self._off_scale.add(each.file)
+                self._off_scale.add((each.file, each.scale))
         return [each for each in run if each.scale in (None, self._scale)]
 
     def _question_rescans(self, connection: Connection, rescans: list[Candidate]) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from app.domain.register import interval_name
-from app.domain.sample import Sample, SampleDetails
+from app.domain.sample import Sample, SampleDetails, refuse_negative_depths
 from app.domain.values import NAME_LENGTH, checked
 from app.errors import InvalidError
 from app.ingest.averaging import RawScan
@@ -23,6 +23,7 @@ from drivers.formats.details import Details
 from drivers.formats.headings import key
 from drivers.formats.names import stem
 from drivers.formats.table import Table
+from drivers.formats.tables.columns import HEADING
 from drivers.scan import Scan
 
 PARTNER_FIELD = "partner file "
@@ -153,8 +154,7 @@ class _Rows:
         details = Details(**said)  # type: ignore[arg-type]
         if details.problem:
             raise InvalidError(details.problem)
-        if min(details.from_m or 0, details.to_m or 0) < 0:
-            raise InvalidError("A depth is negative. Depths run down from 0.")
+        refuse_negative_depths(details.from_m, details.to_m)
         fields = {field: said[field] for field in SampleDetails.model_fields.keys() & said.keys()}
         table, scale = self._table, self._table.scale
         label = self.labels and printable(table.fields[self.labels][rows[0]])[:NAME_LENGTH]
@@ -172,15 +172,27 @@ class _Rows:
 
     def _repeat(self, row: int, instrument: str) -> Repeat:
         file, table = self._file, self._table
-        numbers = self._grid.tobytes() + table.values[row].astype(np.float32).tobytes()
-        digests: tuple[str, ...] = (digest_of(table.ids[row].encode() + numbers),)
-        if self._named_by_file:  # A copy under another name is the same spectrum.
-            digests = (digest_of(numbers), *digests)
+        digests = self._digests(row)
         fields = {heading: column[row] for heading, column in table.fields.items()}
         fields |= self._partner_fields
         original = Original(file.name, file.content, file.file_id, digests[0], fields=fields)
         scan = Scan("table", instrument, self._grid, table.values[row], notes=self._notes)
         return Repeat(RawScan(original, scan), digests)
+
+    def _digests(self, row: int) -> tuple[str, ...]:
+        """A row is the same whether or not its heading was tidied and its values were divided,
+        neither of which release 0.1.0 did."""
+        table = self._table
+        # A copy under another name is the same spectrum.
+        names = [""] * self._named_by_file + [table.ids[row]]
+        if table.id_column == HEADING:
+            names += [table.fields[HEADING][row], stem(table.name) if len(table.ids) == 1 else ""]
+        grid, values = self._grid.tobytes(), table.values[row]
+        return tuple(
+            digest_of(name.encode() + grid + (values * factor).astype(np.float32).tobytes())
+            for factor in dict.fromkeys((1, table.divided_by))
+            for name in dict.fromkeys(names)
+        )
 
     def _fail(self, row: int, cause: object) -> None:
         where = f"Row {row + 1} ({printable(self._table.ids[row])[:60]})"

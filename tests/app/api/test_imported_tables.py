@@ -114,3 +114,34 @@ def test_a_table_that_is_stored_in_pieces_comes_back_whole(api, monkeypatch):
     send_files(api, {"t.csv": (content := table(["Ñ\\1", "B"], 0.2, 0.3))})
     file_id = detail(api, listed(api)[0])["scans"][0]["file"]
     assert api.get(f"/api/v1/files/{file_id}").content == content
+
+
+def test_a_row_is_stored_once_however_its_heading_and_scale_were_read(sqlite_api):
+    """Release 0.1.0 kept percent, and the `.asd` of a column's heading, as they were written."""
+    api, percent = sqlite_api, {"p.csv": table("A", 20)}
+    send_files(api, percent, scale="counts")
+    again = send_files(api, percent)
+    assert (again["duplicates"], again["failed"], len(listed(api))) == (1, [], 1)
+
+    create(api, "c")
+    ids = ["K1.asd", "K2.asd"]
+    send_files(api, {"rows.csv": table(ids, 0.2, 0.3)}, "c")
+    columns = table_bytes({"Wavelength": GRID}, ids, spectra(0.2, 0.3).T)
+    assert send_files(api, {"columns.csv": columns}, "c")["duplicates"] == 2
+
+
+def test_stored_spectra_can_be_declared_absorbance(api):
+    def declare(campaign):
+        return api.put(f"/api/v1/admin/campaigns/{campaign}/scale", json={"scale": "absorbance"})
+
+    send_files(api, {"t.csv": table("A", 0.4)})
+    more = {"u.csv": table("B", 0.5)}
+    assert "--scale absorbance" in send_files(api, more, scale="absorbance")["failed"][0]["error"]
+    assert ok(declare("default"))["scale"] == "absorbance"
+    assert "absorbance" in listed(api)[0]["minerals"]["note"]
+    assert send_files(api, more, scale="absorbance")["imported"] == 1
+
+    for name, files in ("scans", {"r.sig": rock_file()}), ("raw", {"c.csv": table("C", 4000)}):
+        create(api, name)
+        send_files(api, files, name, scale="counts")
+        problem(declare(name), 409, "other_scale")

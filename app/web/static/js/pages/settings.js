@@ -79,6 +79,7 @@ async function showPanel({ settings: { panel } }) {
 showStandards(JSON.parse($("#standards").dataset.standards));
 onFiles($("#panel-file"), ([file]) => act($("#panel"), async () => showPanel(await send("PUT", `${path}/panel`, asUpload(file)))));
 onPress($("#remove-panel"), async () => showPanel(await send("PATCH", path, { panel: null })));
+onSubmit($("#scale"), async (fields) => `They now count as ${(await send("PUT", `${path}/scale`, fields)).scale}.`);
 onPress($("#reprocess"), async () => {
   const { id } = await send("POST", "/admin/reprocess", { campaign });
   await watchJobs((job) => job.id === id);
