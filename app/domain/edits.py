@@ -6,6 +6,16 @@ from typing import Any
 from app.errors import ConflictError
 
 _ABSENT = object()
+_WORDS = {
+    "from_m": "the From depth",
+    "to_m": "the To depth",
+    "qc_of": "the standard or original",
+    "cutoff_pct": "the cut-off",
+    "cuts_nm": "the cuts",
+    "match_nm": "the matching range",
+    "max_reference_age_s": "the reference life",
+    "qc_interval": "the samples between checks",
+}
 
 
 def changed_fields(
@@ -35,8 +45,9 @@ def _merged(name: str, present: Any, wanted: Any, seen: Any) -> Any:
         }
         return {key: value for key, value in entries.items() if value is not _ABSENT}
     now = "removed it" if present in (None, _ABSENT) else f"made it {str(present)[:200]}"
+    words = _WORDS.get(name, name.replace("_", " "))
     raise ConflictError(
-        f"Someone else has changed {name.replace('_', ' ')} since you opened it: they {now}. "
+        f"Someone else has changed {words} since you opened it: they {now}. "
         "Nothing was saved. Reload, and make your change again if it is still right.",
         "changed_meanwhile",
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -105,6 +106,10 @@ def identify(site: Site, text: str, filters: Filters) -> str:
     found = page(site, checked(Filters, vars(filters) | {"sample_id": text}), _CHOICES_SHOWN)
     exact = [each for each in found.items if each.sample_id == text] or found.items
     if not exact:
+        others = vars(filters) | {"sample_id": text, "voided": not filters.voided}
+        if page(site, checked(Filters, others), 1).items:
+            cause = "is not voided" if filters.voided else "is voided. `unvoid` brings it back"
+            raise NotFoundError(f"{text} {cause}.", "no_such_measurement")
         raise NotFoundError(
             f"There is no {'voided ' * filters.voided}measurement with the id {text!r}, nor one "
             f"of such a sample in campaign {filters.campaign!r}.",
@@ -157,7 +162,7 @@ def detail(site: Site, measurement_id: str) -> Detail:
         recipe=signal.recipe,
         results=[_past(campaign, found, each) for each in history],
         scans=records,
-        events=changes,
+        events=_each_move_once(changes),
     )
 
 
@@ -193,6 +198,15 @@ def curve_of(wavelengths_nm: Floats | None, values: Floats) -> Curve:
         None if wavelengths_nm is None else wavelengths_nm.tolist(),
         np.where(np.isfinite(values), values, np.array(None)).tolist(),
     )
+
+
+def _each_move_once(entries: list[AuditEntry]) -> list[AuditEntry]:
+    """A move between campaigns is in the audit trail of both."""
+    return entries[:1] + [
+        entry
+        for before, entry in pairwise(entries)
+        if entry.action != "measurement_moved" or entry.detail != before.detail
+    ]
 
 
 def _past(campaign: Campaign, found: Measurement, stored: StoredResult) -> PastResult:

@@ -178,3 +178,18 @@ def test_a_model_is_downloaded_uploaded_and_rolled_back(page, server):
     assert server.get("/api/v1/campaigns/demo").json()["copper_model"] != made
     go_to(page, "Models")
     expect(page.get_by_role("button", name="Roll back")).to_have_count(0)
+
+
+def test_a_move_from_an_old_tab_keeps_an_id_that_was_corrected_since(page, server):
+    server.post("/api/v1/admin/campaigns", json={"name": "pit"})
+    server.post("/api/v1/imports", files={"files": ("A71.sig", sig_bytes())})
+    path = f"/measurements/{listed(server)[0]['id']}"
+    page.goto(path)
+    page.get_by_text("Move only this measurement").click()
+    expect(page.get_by_label("To the sample")).to_have_value("A71")
+    server.patch(f"/api/v1{path}", json={"sample_id": "A17", "reason": "typo"})
+    page.get_by_label("In the campaign").select_option("pit")
+    page.get_by_label("Reason for the move").fill("wrong pit")
+    press(page, "Move measurement")
+    expect(page.get_by_role("link", name="Measurement moved")).to_have_count(1)
+    assert [each["sample_id"] for each in listed(server, "pit")] == ["A17"]

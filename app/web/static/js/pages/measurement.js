@@ -19,6 +19,7 @@ const RESULTS = [
   STORED,
 ];
 let seen = null; // Sent with a correction, so that it undoes nothing done on another tablet.
+let seenPlace = {};
 const toSeconds = (stamp) => stamp?.slice(0, 19).replace("T", " ");
 
 function details(found) {
@@ -48,7 +49,7 @@ function scanDetails(scan) {
 function show(found) {
   put($("#verdict"), verdict(found, cutoff ? Number(cutoff) : null));
   put($("#facts"), details(found));
-  plotIn($("#plot"), found.kind === "sonar" ? "Energy" : "Reflectance")([found.spectrum]);
+  plotIn($("#plot"), found.kind === "sonar" ? "Energy" : $("#plot").dataset.scale)([found.spectrum]);
   put($("#processing"), found.processing_notes.map((note) => el("li", note)));
   const past = found.results.toReversed();
   put($("#history"), eventTable(found.events), table(RESULTS, past.filter((each) => !isOfAnalyte(each))), analyteHistory(past));
@@ -58,7 +59,7 @@ function show(found) {
   fill($("#correct"), found);
   fill($("#move"), found);
   const { reason: _, ...shown } = values($("#correct"));
-  seen = shown;
+  [seen, seenPlace] = [shown, values($("#move"))];
 }
 
 onSubmit($("#correct"), async (changes) => {
@@ -66,7 +67,15 @@ onSubmit($("#correct"), async (changes) => {
   location.reload();
 });
 
-for (const action of ["move", "void", "unvoid"]) {
+// Only what was changed here: the id on show may have been corrected on another tablet since.
+onSubmit($("#move"), async ({ reason, ...wanted }) => {
+  const changes = Object.entries(wanted).filter(([name, value]) => value !== seenPlace[name]);
+  if (!changes.length) throw new Error("Give another sample, or choose another campaign.");
+  await send("POST", `${path}/move`, { reason, ...Object.fromEntries(changes) });
+  location.reload();
+});
+
+for (const action of ["void", "unvoid"]) {
   onSubmit($(`#${action}`), async (fields) => {
     await send("POST", `${path}/${action}`, fields);
     location.reload();

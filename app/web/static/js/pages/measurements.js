@@ -8,7 +8,7 @@ import { COLOURS, plotIn } from "../plot.js";
 import { counted, when } from "../words.js";
 
 const form = $("#filters");
-const draw = plotIn($("#plot"));
+const draw = plotIn($("#plot"), $("#plot").dataset.scale);
 const overlaid = new Map();
 const SCANNED = { title: "Scanned", cell: (each) => when(each.taken_at ?? each.created_at) };
 const COLUMNS = [{ title: "Sample", cell: (each) => sampleCell(each, tickBox(each)) }, RESULT, GRADE, LAB, MINERALS, PLACE, SCANNED];
