@@ -8,6 +8,7 @@ from app.calibration import activation, comparing
 from app.calibration.activation import Activation, Rollback
 from app.domain.campaign import Campaign, NewCampaign, SettingsEdit
 from app.domain.values import checked
+from app.ingest import scales
 from app.ingest.grouping import printable
 from app.workspace import campaigns, demo
 from drivers.formats.certificate import read_certificate
@@ -41,6 +42,14 @@ def archive_campaign(site: TheSite, caller: Caller, name: str) -> Campaign:
 @router.post("/campaigns/{name}/reopen")
 def reopen_campaign(site: TheSite, caller: Caller, name: str) -> Campaign:
     return campaigns.archive(site, name, False, caller)
+
+
+@router.put("/campaigns/{name}/scale")
+def declare_scale(
+    site: TheSite, caller: Caller, name: str, body: scales.ScaleDeclaration
+) -> Campaign:
+    """Say whether the stored spectra are reflectance or absorbance. No value changes."""
+    return scales.declare(site, name, body, caller)
 
 
 @router.put("/campaigns/{name}/panel")

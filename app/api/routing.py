@@ -3,7 +3,7 @@
 import io
 import tempfile
 from collections.abc import AsyncGenerator, Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.dependencies.models import Dependant
@@ -62,6 +62,8 @@ class Served:
 
     dependencies: list[Dependant]
     query_names: frozenset[str]
+    list_names: frozenset[str]
+    """Those that may be given several times."""
 
     def __init__(self, route: APIRoute) -> None:
         self._route, self._is_known = route, False
@@ -70,10 +72,13 @@ class Served:
         if not self._is_known:
             routes = iter_route_contexts(request.app.routes)
             found = next(each.dependant for each in routes if each.original_route is self._route)
-            in_query = (
+            in_query = [
                 p for p in get_flat_params(found) if not isinstance(p.field_info, _ELSEWHERE)
-            )
+            ]
             self.query_names = frozenset(each.alias for each in in_query)
+            self.list_names = frozenset(
+                each.alias for each in in_query if get_origin(each.field_info.annotation) is list
+            )
             self.dependencies, self._is_known = found.dependencies, True
 
 
@@ -89,6 +94,7 @@ class Route(APIRoute):
             served.look_up(request)
             if request.scope["query_string"]:
                 _refuse_unknown(request, served.query_names)
+                _refuse_repeated(request, served.list_names)
             return await handle(request)
 
         return checked
@@ -109,6 +115,16 @@ def _refuse_unknown(request: Request, known: frozenset[str]) -> None:
         words = f"is not a parameter of this route, which takes {takes}"
         faults = [Fault(name[:80], "unknown", words) for name in unknown]
         raise FieldsError(faults, "unknown_parameter")
+
+
+def _refuse_repeated(request: Request, lists: frozenset[str]) -> None:
+    """Only the last would count, so `?hole=A&hole=B` would export B alone."""
+    asked = request.query_params
+    if repeated := [
+        name for name in asked if len({*asked.getlist(name)}) > 1 and name not in lists
+    ]:
+        faults = [Fault(name, "repeated", "takes only one value") for name in repeated]
+        raise FieldsError(faults, "repeated_parameter")
 
 
 def new_router(

@@ -54,6 +54,11 @@ def forget(connection: Connection, measurement_ids: Sequence[str]) -> None:
     connection.execute(delete(minerals).where(among(n.measurement_id, measurement_ids)))
 
 
+def forget_all(connection: Connection, campaign_id: str) -> None:
+    own = select(m.id).where(m.campaign_id == campaign_id)
+    connection.execute(delete(minerals).where(n.measurement_id.in_(own)))
+
+
 def lacking(connection: Connection, campaign_id: str, after_id: str, limit: int) -> Sequence[str]:
     """The spectra that have none stored, oldest first."""
     query = select(m.id).where(m.campaign_id == campaign_id, m.id > after_id, m.kind == "spectrum")

@@ -6,6 +6,7 @@ import socket
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from app import limits
@@ -31,6 +32,25 @@ class Finding(NamedTuple):
 
 
 def examine(settings: Settings, host: str, port: int) -> Iterator[Finding]:
+    folder = settings.folder(create=False)
+    if settings.database_url or folder.exists():
+        yield from _examine(settings, host, port)
+        return
+    # The name may be mistyped, so the checks run in a stand-in on the same disk.
+    nearest = next(each for each in folder.parents if each.exists())
+    try:
+        stand_in = tempfile.TemporaryDirectory(dir=nearest, ignore_cleanup_errors=True)
+    except OSError as error:
+        yield Finding("disk", False, f"{folder} can't be made: {error.strerror}")
+        return
+    with stand_in as name:
+        for found in _examine(settings.model_copy(update={"data_dir": Path(name)}), host, port):
+            is_new = found.subject == "database" and found.ok
+            text = f"none yet. `orelight serve` starts one in {name}" if is_new else found.text
+            yield found._replace(text=text.replace(name, str(folder)))
+
+
+def _examine(settings: Settings, host: str, port: int) -> Iterator[Finding]:
     yield _try("disk", partial(_disk, settings))
     yield _try("keys", partial(_keys, settings))
     yield _try("web port", partial(_web_port, host, port))

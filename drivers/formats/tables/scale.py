@@ -33,7 +33,10 @@ def as_stated(table: Table, stated: Stated | None, full_scale: float = 1) -> Tab
 
 
 def settled(table: Table, given: GivenScale | None) -> Table:
-    """With a known scale, and without the rows that have no values or plainly lie on another."""
+    """With a known scale, and without the rows that have no values or plainly lie on another.
+
+    It takes the table over: the values are divided in place, since they may fill the memory.
+    """
     empty = np.isnan(np.fmax.reduce(table.values, axis=1))
     table = table.without(empty, "has no values")
     if table.wavelengths_nm is None or not table.ids:
@@ -59,10 +62,9 @@ def settled(table: Table, given: GivenScale | None) -> Table:
     if full > 1 and chosen is not said and np.median(levels) > _BRIGHTEST:
         too_low = np.nanmax(table.values, axis=1) * table.divided_by <= _BRIGHTEST
     note = (f"The values were divided by {full:g} to give reflectance.",) * (full != 1)
-    values = table.values if full == table.divided_by else table.values / (full / table.divided_by)
-    table = replace(
-        table, values=values, scale="reflectance", divided_by=full, notes=table.notes + note
-    )
+    if full != table.divided_by:
+        np.divide(table.values, full / table.divided_by, out=table.values)
+    table = replace(table, scale="reflectance", divided_by=full, notes=table.notes + note)
     # A little over is a bad scan, which the checks of quality report as one.
     return table.without(
         (levels > 2 * _BRIGHTEST * full) | too_low, "is on another scale than the rest"
@@ -73,9 +75,13 @@ def _levels(values: Floats) -> Floats:
     """Each row's median. Some of its bands are enough, if it has values there."""
     if len(values) > _ROWS_AT_ONCE:  # A median takes several copies of what it is given.
         return np.concatenate([_levels(half) for half in np.array_split(values, 2)])
-    some = values[:, :: 1 + values.shape[1] // _SAMPLED_BANDS]
+    some = _some_bands(values)
     levels: Floats = np.nanmedian(values if np.isnan(some).all(axis=1).any() else some, axis=1)
     return levels
+
+
+def _some_bands(values: Floats) -> Floats:
+    return values[:, :: 1 + values.shape[1] // _SAMPLED_BANDS]
 
 
 def _said(table: Table, levels: Floats) -> GivenScale | None:
@@ -103,7 +109,7 @@ def _shown(table: Table, levels: Floats) -> GivenScale | None:
     # Absorbance reaches 6, so only the word "reflectance" makes such values percent.
     floor = _BRIGHTEST if table.scale == "reflectance" else _DEEPEST_ABSORBANCE
     if low > _BRIGHTEST and typical > floor and levels.max() <= _BRIGHTEST_PERCENT:
-        bright = np.mean(table.values > _BRIGHTEST_PERCENT)
+        bright = np.mean(_some_bands(table.values) > _BRIGHTEST_PERCENT)
         return "percent" if bright < 0.05 else None
     # Reflectance out of 10,000 would be nearly white, and in places far brighter than the panel.
     if table.scale == "unknown" and typical > 7000 and np.mean(table.values > 12_000) > 0.01:

@@ -69,3 +69,9 @@ def test_every_route_refuses_a_parameter_that_it_does_not_take(server):
             reply = server.request(method, re.sub("{.*?}", "x", path), params=query)
             faults = problem(reply, 422, "unknown_parameter")["faults"]
             assert [each["field"] for each in faults] == ["campain"], path
+
+
+def test_a_parameter_with_two_values_is_refused_unless_it_is_a_list(server):
+    problem(server.get("/api/v1/export?hole=A&hole=B"), 422, "repeated_parameter")
+    assert server.get("/api/v1/export?hole=A&hole=A").status_code == 200
+    assert server.get("/api/v1/campaigns/demo/log?hole=A&hole=B").json()["code"] == "no_such_hole"

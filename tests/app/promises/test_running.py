@@ -145,3 +145,9 @@ def test_a_web_port_that_is_taken_is_named(sqlite_env):
         start = orelight(sqlite_env, "serve", "--port", port)
     assert start.returncode == 1
     assert f"Can't listen on 127.0.0.1:{port}" in start.stderr
+
+
+def test_the_doctor_makes_no_data_folder(tmp_path):
+    found = findings(environment(tmp_path / "mistyped"))
+    assert all(each.ok for each in found.values()) and not [*tmp_path.iterdir()]
+    assert "none yet" in found["database"].text and "mistyped" in found["database"].text

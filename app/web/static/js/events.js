@@ -13,7 +13,10 @@ function shown(value) {
 }
 
 function details({ detail: { before, after, ...rest } }) {
-  const changes = Object.keys(after ?? {}).map((name) => `${sentence(name)}: ${shown(before?.[name] ?? null)} → ${shown(after[name])}`);
+  const changes = Object.keys(after ?? {}).map((name) => {
+    const values = before?.[name] === after[name] ? [after[name]] : [before?.[name] ?? null, after[name]];
+    return `${sentence(name)}: ${values.map(shown).join(" → ")}`;
+  });
   const others = Object.entries(rest).map(([name, value]) => `${sentence(name)}: ${shown(value)}`);
   return [...changes, ...others].join(" · ");
 }
