@@ -54,7 +54,7 @@ def test_a_folder_is_uploaded_in_batches_that_keep_repeats_together(page, server
     page.on("request", lambda request: "dry_run=false" in request.url and uploads.append(request))
     page.get_by_label("Campaign").select_option("default")
     page.wait_for_url("**/?campaign=default")
-    expect(page.locator("#warnings")).to_contain_text("scan into a real campaign")
+    expect(page.locator("main")).to_contain_text("scan into a real campaign")
 
     go_to(page, "Import files")
     page.get_by_label("Files that share a name").check()
