@@ -112,7 +112,7 @@ class FolderStation(Station):
     def _check_ready(self, campaign: Campaign) -> None:
         refuse_real_scans(campaign)
         if self._folder.problem:
-            raise UnavailableError(self._folder.problem)
+            raise UnavailableError(self._folder.problem, "instrument_unavailable")
         self._sorter.note_what_is_in(self._path)
 
     def _recover(self, run: Run) -> None:

@@ -75,7 +75,7 @@ class SerialStation(Station):
 
     def _check_ready(self, campaign: Campaign) -> None:
         if self._problem:
-            raise UnavailableError(self._problem)
+            raise UnavailableError(self._problem, "instrument_unavailable")
         self._check_campaign(campaign)
         if self._referencing:
             raise ConflictError(

@@ -69,10 +69,10 @@ class Station:
 
     def examine(self) -> str:
         """Try the instrument once, without attending it, and say what was found."""
-        raise UnavailableError(self._problem)
+        raise UnavailableError(self._problem, "instrument_unavailable")
 
     def take_reference(self) -> None:
-        raise UnavailableError(self._problem)
+        raise UnavailableError(self._problem, "instrument_unavailable")
 
     def refuse_if_busy(self) -> None:
         if run := self.presses.active:
@@ -111,7 +111,7 @@ class Station:
         return run
 
     def _check_ready(self, campaign: Campaign) -> None:
-        raise UnavailableError(self._problem)
+        raise UnavailableError(self._problem, "instrument_unavailable")
 
     def _attend(self) -> None:
         """Drive the instrument for a while. Called over and over while this process owns it."""

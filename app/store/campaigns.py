@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select, update
 
 from app.domain.campaign import Campaign, CampaignSettings
+from app.domain.spelling import fold
 from app.domain.target import COPPER, SONAR, Target
 from app.errors import NotFoundError
 from app.store import holds
@@ -22,7 +23,10 @@ _BY_NAME = _ALL.where(campaigns.c.name == bindparam("name"))
 def get(connection: Connection, name: str) -> Campaign:
     rows = connection.execute(_BY_NAME, {"name": name}).all()
     if not rows:
-        raise NotFoundError(f"There is no campaign named {name!r}.", "no_such_campaign")
+        # A merge joins campaigns whose names differ only in case, under one of the spellings.
+        alike = [c.name for c in every(connection) if fold(c.name) == fold(name)]
+        hint = f" There is one named {alike[0]!r}." if alike else ""
+        raise NotFoundError(f"There is no campaign named {name!r}.{hint}", "no_such_campaign")
     return _campaign(rows)
 
 

@@ -14,6 +14,8 @@ from migrations.to_0002.samples import Record
 Changed = tuple[str, str, str, str, Any, Any]
 """A table, the two parts of a row's key, a field, and its value before and after."""
 
+# 0.1.0 recorded only a setting's new value. Before its first change, it had its default.
+_FIRST_SETTINGS = {"repeats": 10, "max_reference_age_s": 600.0, "qc_interval": 20}
 _EVENTS = """SELECT e.id, e.at, e.action, e.subject, e.campaign_id, m.sample_key,
     CAST(e.detail AS TEXT) AS detail,
     (SELECT count(*) FROM measurements o WHERE o.sample_key = m.sample_key) AS scanned
@@ -51,9 +53,10 @@ def _changes(event: Record, targets: dict[str, str | None]) -> Iterator[Changed]
             field = "name" if name == "sample_id" else name
             yield "samples", event["sample_key"], "", field, detail["before"].get(name), value
     elif action == "campaign_configured":
+        first = _FIRST_SETTINGS | ({"cutoff_pct": 1.0} if event["subject"] == "demo" else {})
         entries = {f"standards.{n}": pct for n, pct in detail.pop("standards", {}).items()}
         for name, value in (detail | entries).items():
-            yield "campaigns", campaign_id, "", f"settings.{name}", None, value
+            yield "campaigns", campaign_id, "", f"settings.{name}", first.get(name), value
     elif (
         action.startswith("model_") and campaign_id and (target := targets.get(detail.get("model")))
     ):

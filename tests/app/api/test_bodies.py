@@ -43,4 +43,4 @@ def test_the_schemas_state_the_rule():
     single = SonarBody.model_json_schema()["properties"]["energies"]
     row = ReturnsBody.model_json_schema()["properties"]["returns"]["items"]
     assert single.items() >= row.items()
-    assert (row["minItems"], row["maxItems"], row["items"]["minimum"]) == (60, 60, 0)
+    assert (row["minItems"], row["maxItems"], row["items"]["minimum"]) == (1, 20_000, 0)

@@ -168,7 +168,7 @@ def test_link_faults_never_give_a_wrong_grade_and_a_pulled_cable_is_shown(sqlite
         run = follow(api, url)
         assert run["state"] == "failed" and "cable" in run["message"]
         assert "cable" in wait_for(lambda: get(api, "instrument")["problem"])
-        assert "cable" in problem(start(api), 503, "unavailable")["detail"]
+        assert "cable" in problem(start(api), 503, "instrument_unavailable")["detail"]
         rig.bench.emulator.plugged_in = True
         wait_for(lambda: not get(api, "instrument")["problem"])
         assert "is back" in ok(api.get(url))["message"]
@@ -256,7 +256,10 @@ def test_a_failing_instrument_is_shown_and_never_replaced(tmp_path, instrument, 
         assert words in wait_for(lambda: get(api, "instrument")["problem"])
         state = get(api, "instrument")
         assert not state["connected"] and state["kind"] != "simulator"
-        assert words in problem(start(api, campaign="default"), 503, "unavailable")["detail"]
+        assert (
+            words
+            in problem(start(api, campaign="default"), 503, "instrument_unavailable")["detail"]
+        )
         assert reference(api).is_error and start(api).is_error
 
 

@@ -154,6 +154,18 @@ def test_the_setup_alone_goes_back_to_a_laptop(pits):
 
 def test_a_backup_of_the_first_release_merges_whole(pits, tmp_path):
     file, site = frozen.backup_in(tmp_path), pits.new()
+    # Only the laptop changed these from their defaults, so they are no conflict.
+    with closing(sqlite3.connect(file)) as old, old:
+        changes = '{"cutoff_pct": 0.3, "repeats": 4}'
+        old.execute("PRAGMA user_version=0")
+        old.execute(
+            "UPDATE campaigns SET settings = json_patch(settings, ?) WHERE name = 'demo'", [changes]
+        )
+        old.execute(
+            "INSERT INTO events SELECT id, id, '2026-01-01T00:00:00.000+00:00', 'cli', "
+            "'campaign_configured', name, ? FROM campaigns WHERE name = 'demo'",
+            [changes],
+        )
     site.scan("mine")
     report = site.merge(file)
     restored = pits.new(backup=file)
