@@ -48,6 +48,7 @@ OPERATOR_WRITES = {
     "/api/v1/measurements/{id}/unvoid",
     "/api/v1/measurements/{id}/move",
     "/api/v1/campaigns/{name}/register",
+    "/api/v1/samples/{key}/interval",
     "/api/v1/instrument/reference",
     "/api/v1/instrument/measure",
     "/api/v1/instrument/bag",

@@ -45,6 +45,8 @@ def test_a_full_disk_under_sqlite_is_a_503_until_there_is_room(sqlite_env, tmp_p
     with server_process(sqlite_env, tmp_path / "log") as api:
         ok(api.post("/api/v1/spectra", json=spectrum()))
         ok(api.post("/api/v1/instrument/reference"))
+        order = {"campaign": "demo", "sample_id": "SIM-HELD", "repeats": 15}
+        url = ok(api.post("/api/v1/instrument/measure", json=order))["url"]
         # No file may grow past this size, which the write-ahead log has already passed.
         was = resource.prlimit(api.process.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(api.process.pid, resource.RLIMIT_FSIZE, (16_384, was[1]))
@@ -54,8 +56,6 @@ def test_a_full_disk_under_sqlite_is_a_503_until_there_is_room(sqlite_env, tmp_p
         problem(api.post("/api/v1/imports", files=scan_upload("a")), 503, "database_unavailable")
         spooled = {"files": ("large.csv", bytes(2_000_000))}
         problem(api.post("/api/v1/imports", files=spooled), 503, "disk_failed")
-        order = {"campaign": "demo", "sample_id": "SIM-HELD", "repeats": 1}
-        url = ok(api.post("/api/v1/instrument/measure", json=order))["url"]
         wait_for(lambda: "disk" in (ok(api.get(url))["message"] or ""))
         ok(api.get("/api/v1/measurements?campaign=demo"))
 

@@ -25,7 +25,7 @@ def migrate_with(monkeypatch, opened, *statements):
             config.attributes["connection"].exec_driver_sql(statement)
 
     monkeypatch.setattr(command, "upgrade", upgrade)
-    schema.migrate(opened)
+    schema.migrate(opened, to="made up")
 
 
 def test_a_migration_may_rebuild_a_table_that_others_refer_to(sqlite_env, monkeypatch):
