@@ -51,13 +51,6 @@ def ok(response):
     return response.json()
 
 
-def refused(response, status, *words):
-    assert response.status_code == status, response.text
-    assert response.headers["content-type"] == "application/problem+json"
-    for word in words:
-        assert word in response.json()["detail"]
-
-
 def is_up(api):
     try:
         return api.get("/healthz").is_success

@@ -166,7 +166,7 @@ def test_a_model_is_downloaded_uploaded_and_rolled_back(page, server):
     expect(page.get_by_role("button", name="Activate")).to_have_count(0)
     content = download(page, page.get_by_text("Download model"))
 
-    page.goto("/admin/models")
+    page.goto("/admin/models?campaign=demo")
     with page.expect_navigation():
         page.get_by_label("Upload a model").set_input_files(upload(content, "site.orelight"))
     with page.expect_navigation():
