@@ -12,6 +12,7 @@ from models.folds import held_out
 from models.grouping import Grouping
 from models.leaving_out import vouched_range
 from models.model import Model
+from models.reasons import LARGEST
 from models.validation import Plan, Tested
 
 SUSPECT_HALF_WIDTHS = 2.0  # about 3.3 standard deviations
@@ -62,15 +63,18 @@ def _shuffled_accuracy(plan: Plan) -> float:
     return right / len(data.rows)
 
 
-def within_range(model: Model, over_range: Floats) -> Model:
+def within_range(model: Model, over_range: Floats, at_least: Floats) -> Model:
     """The model, refusing values beyond those it can vouch for, given the rows over range."""
     held, said = model.validation, model.predict(over_range)
-    rich = said.value[said.in_domain] if len(over_range) else None
-    lowest, highest = vouched_range(held.actual, held.predicted[held.accepted], rich)
+    values = said.value[said.in_domain] if len(over_range) else None
+    lowest, highest = vouched_range(held.actual, held.predicted[held.accepted], values)
     accepted = held.accepted & (held.predicted >= lowest) & (held.predicted <= highest)
     errors = error_figures(held.actual, held.predicted, held.low, held.high, accepted)
     card = replace(model.card, lowest=lowest, highest=highest, figures=model.card.figures | errors)
-    return replace(model, card=card, validation=replace(held, refused=np.flatnonzero(~accepted)))
+    graded = said.in_domain & (said.value >= lowest) & (said.value <= highest)
+    rich = np.vstack([at_least, np.where(graded, [said.low, said.high], [[-LARGEST], [LARGEST]])])
+    held = replace(held, refused=np.flatnonzero(~accepted), over_range=rich if rich.size else None)
+    return replace(model, card=card, validation=held)
 
 
 def tested_on(model: Model, rows: Floats, actual: Floats) -> Model:

@@ -87,6 +87,9 @@ class Validation:
     suspects: tuple[str, ...]
     refused: Indices | None = None  # row numbers
     called: Indices | None = None  # each row's likeliest label
+    # The assay's lower bound, and the interval's low and high, × rows that are over range.
+    # A refused row's interval takes in every value.
+    over_range: Floats | None = None
 
     def __post_init__(self) -> None:
         shapes = {array.shape for array in (self.actual, self.predicted, self.low, self.high)}
@@ -94,6 +97,7 @@ class Validation:
         require(
             self.ids and np.isfinite([self.actual, self.predicted]).all(), "the validation rows"
         )
+        require(self.over_range is None or self.over_range.shape[:-1] == (3,), "the lower bounds")
 
     @property
     def accepted(self) -> Mask:

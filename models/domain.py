@@ -16,6 +16,7 @@ FEW_SAMPLES = 15  # so few show little of their material, and the margins widen
 GENERAL = 5  # measures that every domain has; its gauges follow
 ALIEN = 5.0  # times the limit on distance: another material, on which gauges read nonsense
 NAMED_FIRST = 2.0  # a change that a gauge names also shows in the distances
+WATER_FIRST = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,9 @@ class Domain:
         # Water moves the other gauges as well, far more than their changes move its own.
         is_water = np.array([reason == "wet" for reason in self.reasons], bool)[:, None]
         named = np.where(is_water, (readings > 0) * past**2, (past > 1) * past)
+        # Only a step is sharp enough to be told from water once the wet gauge is past its limit.
+        is_smooth = np.array([r not in ("wet", "detector_step") for r in self.reasons], bool)
+        named[is_smooth] /= np.where((is_water * named > 1).any(axis=0), WATER_FIRST, 1)
         causes = np.vstack([distance, NAMED_FIRST * named * (named > 0.5)])
         causes[1:, distance > ALIEN] = 0
         words = ("unfamiliar", *self.reasons)

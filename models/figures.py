@@ -35,13 +35,16 @@ class Calls:
 def calls_at(validation: Validation, cutoff: float) -> Calls:
     """A row is decided if it is accepted and its whole interval lies on one side of the cut-off.
 
-    The cut-off is in the target's own unit.
+    The cut-off is in the target's own unit. Rows over range count too, since they are the richest
+    rock; a call on one is wrong only where its lower bound shows that.
     """
-    ore = validation.accepted & (validation.low >= cutoff)
-    waste = validation.accepted & (validation.high < cutoff)
-    is_ore = validation.actual >= cutoff
-    counts = (ore | waste, waste & is_ore, ore & ~is_ore)
-    return Calls(len(is_ore), *(int(each.sum()) for each in counts))
+    bounds = np.where(validation.accepted, [validation.low, validation.high], np.nan)
+    rich = np.empty((3, 0)) if validation.over_range is None else validation.over_range
+    least, low, high = np.hstack([[validation.actual, *bounds], rich])
+    most = np.r_[validation.actual, np.full(rich.shape[1], np.inf)]
+    ore, waste = low >= cutoff, high < cutoff
+    counts = (ore | waste, waste & (least >= cutoff), ore & (most < cutoff))
+    return Calls(len(least), *(int(each.sum()) for each in counts))
 
 
 def error_figures(

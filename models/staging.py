@@ -59,7 +59,8 @@ def _hardened_against(regime: Regime) -> str:
     if regime.nm is None:
         return "The conditions of its training rows only."
     steps = "steps of about 1% between detectors, " if overlaps(regime.nm) else ""
+    light = "" if regime.absorbance else "a little stray light, "
     return (
         f"The conditions of its training rows, with wavelength shifts of about 1 nm, {steps}"
-        "a slight tilt and a new panel."
+        f"{light}a slight tilt and a new panel."
     )

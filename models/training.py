@@ -152,7 +152,7 @@ def train(
     examples = typical_rows(rows, bands, held.accepted)
     model = Model(card, grid, used, staged.stages, held, examples, staged.router, grids)
     if not labels:
-        model = within_range(model, table[parts.over_range])
+        model = within_range(model, table[parts.over_range], every[parts.over_range])
     if parts.held_out.any():
         model = tested_on(model, table[parts.held_out], every[parts.held_out])
     return model

@@ -65,7 +65,8 @@ class Plan:
 
     def tested(self, regime: Regime, baseline: Fit | None = None, finer: bool = False) -> Tested:
         """With `finer`, the stage also gets networks that aren't hardened, if they do better."""
-        predictor, domain = self._fitted(regime.training(self.data, self._rng()), regime)
+        inside = regime.training(self.data, self._rng())
+        predictor, domain = self._fitted(inside, self.data.rows, regime)
         held = self._held_out(regime, len(domain.axes), baseline, finer)
         domain = self._limited(domain, held.measures)
         if isinstance(predictor, Labeller):
@@ -95,7 +96,7 @@ class Plan:
         for number, out in enumerate(self.folds):
             fold, rng = (number, len(self.folds)), self._rng(number + 1)
             inside = regime.training(data[~out], rng, fold)
-            predictor, domain = self._fitted(inside, regime, axes)
+            predictor, domain = self._fitted(inside, data.rows[~out], regime, axes)
             trials = regime.trials(data.rows[out], rng, fold)
             answer = predictor if isinstance(predictor, Labeller) else predictor.with_disagreement
             answers.append(np.array([answer(rows) for rows in trials]))
@@ -118,9 +119,11 @@ class Plan:
 
     def _damp(self, network: Network, domain: Domain, regime: Regime, dry: Floats) -> Damp | None:
         """From how far made-up wetting moves the value. `dry` are the wet gauge's readings."""
-        if regime.transfer or domain.reasons[-1:] != ("wet",):
+        if domain.reasons[-1:] != ("wet",):
             return None
         rows = self.data.rows[:: len(dry) // MAX_ROWS + 1].astype(np.float32)
+        if regime.transfer:
+            rows = regime.transfer.replayed(rows)
         moved = rmse(network(regime.wetted(rows, self._rng())), network(rows))
         return Damp(max(DRY_DEVIATIONS * float(dry.std()), LEAST_WETTING / 2), DAMP * moved)
 
@@ -137,13 +140,13 @@ class Plan:
         return replace(labeller, confidence=fit_confidence(raw, target)), held
 
     def _fitted(
-        self, data: Dataset, regime: Regime, axes: int | None = None
+        self, data: Dataset, originals: Floats, regime: Regime, axes: int | None = None
     ) -> tuple[Network | Labeller, Domain]:
         predictor = self.fit(data, self._rng())
         some = data.stacked(MAX_ROWS)
         domain = place_domain(some.rows, some.groups, self._rng(), axes)
         if regime.nm is not None:
-            domain = with_gauges(domain, data, regime.nm, regime.absorbance, self._rng())
+            domain = with_gauges(domain, data, originals, regime.nm, regime.absorbance, self._rng())
         self.step()
         return predictor, domain
 

@@ -19,7 +19,7 @@ from models.report import summary
 from models.training import train
 
 FOLDER = Path(__file__).parents[1] / "models" / "shipped"
-RICHNESS = {1.0: 1800, 0.1: 100, 0.0: 100}  # samples of ore, of lean rock and of barren rock
+RICHNESS = {1.0: 1700, 0.1: 100, 0.0: 200}  # samples of ore, of lean rock and of barren rock
 EXPORTED_EVERY = 5
 ORE_SEED = 20240917  # one that nobody picks by chance, so that simulated ore is new to the model
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from app.domain.spelling import fold
 from app.store.calibration_rows import Measured
+from models.conditions.gauges import REASONS
 from models.conditions.rescans import MIN_RESCANS
 from models.leaving_out import MIN_SAMPLES_OF_A_SOURCE
 
-CHANGES = frozenset({"wet", "shifted", "detector_step", "tilted", "resolution"})
+CHANGES = frozenset({"wet", *REASONS.values()})
 """The reasons for a refusal that show a changed condition, though nobody marked the scan."""
 _TELLING_SHARE = 0.3
 

@@ -23,6 +23,10 @@ def brighter(share):
     return lambda rows, nm: rows * (1 + share)
 
 
+def raised(reflectance):
+    return lambda rows, nm: rows + reflectance
+
+
 def blurred(fwhm_nm):
     def change(rows, nm):
         window = np.exp(-4 * np.log(2) * ((nm - nm[:, None]) / fwhm_nm) ** 2) * np.gradient(nm)
@@ -49,6 +53,10 @@ BETWEEN = {
     "Shift of 1.5 nm": shifted(1.5),
     "Shift of −2 nm": shifted(-2),
     "Step of 2% at 1000 nm": stepped(0.02, 1000),
+    "Offset of +0.005": raised(0.005),
+    "Offset of +0.01": raised(0.01),
+    "Offset of −0.01": raised(-0.01),
+    "Offset of +0.02": raised(0.02),
     "Resolution of 10 nm": blurred(10),
 }
 GROSS = {
@@ -58,6 +66,7 @@ GROSS = {
     "Step of −4% at 975 nm": stepped(-0.04, 975),
     "Step of 4% at 1900 nm": stepped(0.04, 1900),
     "Tilt of 8%": tilted(0.08),
+    "Offset of +0.04": raised(0.04),
     "Resolution of 15 nm": blurred(15),
     "Resolution of 30 nm": blurred(30),
 }

@@ -36,6 +36,7 @@ USUAL = {
     "bow": 0.003,  # a panel that yellows or darkens unevenly
     "level": 0.015,
     "blur": 0.2,  # the share of the way to a window 15 nm wide
+    "offset": 0.013,  # of the mean reflectance: dust on the window, or light that leaks in
 }
 Amounts = dict[str, Floats]  # of each change, rows × 1
 
@@ -59,6 +60,14 @@ class Spectra:
         total: Floats = np.add.reduce([self._at(offset) for offset in BLUR_OFFSETS_NM])
         return total / len(BLUR_OFFSETS_NM) - self.rows
 
+    def draw_amounts(self, rng: np.random.Generator, times: float = 1.0) -> Amounts:
+        """An absorbance gets no offset, since that is what a change of level does to it."""
+        return {
+            name: times * usual * rng.standard_normal((len(self.rows), 1), np.float32)
+            for name, usual in USUAL.items()
+            if name != "offset" or not self.absorbance
+        }
+
     def changed(self, amounts: Amounts, rng: np.random.Generator) -> Floats:
         nm, count = self.nm.astype(np.float32), len(self.rows)
         across = 2 * (nm - nm[0]) / (nm[-1] - nm[0]) - 1
@@ -68,7 +77,8 @@ class Spectra:
             side = (nm > rng.uniform(*overlap_nm, (count, 1))) - np.float32(0.5)
             gain += amounts[name] * side
             shift += rng.permutation(amounts["detector_shift"]) * side
-        return self.brightened(self.rows + shift * self.slope + amounts["blur"] * self.blur, gain)
+        rows = self.rows + shift * self.slope + amounts["blur"] * self.blur
+        return self.brightened(rows + amounts.get("offset", 0) * np.abs(rows).mean(), gain)
 
     def brightened(self, rows: Floats, log_gain: Floats) -> Floats:
         return (
@@ -109,10 +119,6 @@ def overlaps(nm: Floats) -> dict[str, tuple[float, float]]:
     }
 
 
-def draw_amounts(count: int, rng: np.random.Generator, times: float = 1.0) -> Amounts:
-    return {name: _normal(times * usual, count, rng) for name, usual in USUAL.items()}
-
-
 def wetting(nm: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Log gains, one a row, of wetting that makes the band at 1930 nm about a tenth deeper.
 
@@ -125,7 +131,3 @@ def wetting(nm: Floats, count: int, rng: np.random.Generator) -> Floats:
         away = (nm - rng.normal(centre_nm, 6, size)) / (width_nm * rng.uniform(0.8, 1.2, size))
         depth += rng.uniform(least, most, size) * np.exp(-(away**2) / 2)
     return (-0.1 * depth).astype(np.float32)
-
-
-def _normal(deviation: float, count: int, rng: np.random.Generator) -> Floats:
-    return deviation * rng.standard_normal((count, 1), np.float32)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from models.arrays import Floats
-from models.conditions.changes import USUAL, Spectra, draw_amounts, overlaps, wetting
+from models.conditions.changes import USUAL, Spectra, overlaps, wetting
 from models.dataset import Dataset
 from models.domain import GENERAL, Domain
 from models.methods.ridge import tuned_ridge
@@ -23,6 +23,7 @@ REASONS = {
     "second_step": "detector_step",
     "tilt": "tilted",
     "blur": "resolution",
+    "offset": "stray_light",
 }
 MAX_ROWS = 250
 POINTS = 150
@@ -40,25 +41,34 @@ LEAST_WETTING = 0.15  # about 1% more depth in the band at 1930 nm
 
 
 def with_gauges(
-    domain: Domain, data: Dataset, nm: Floats, absorbance: bool, rng: np.random.Generator
+    domain: Domain,
+    data: Dataset,
+    originals: Floats,
+    nm: Floats,
+    absorbance: bool,
+    rng: np.random.Generator,
 ) -> Domain:
     """Each reads in usual changes, or in wettings.
 
     Its limits allow what hardening covers, and what unchanged rows read when they are left out.
+    `originals` are the rows without any rescans' change. The wet gauge learns from these, since
+    rescans that are unequally wet would teach it to overlook water.
     """
-    data = data[rng.permutation(len(data.rows))[:MAX_ROWS]]
+    some = rng.permutation(len(data.rows))[:MAX_ROWS]
+    data = data[some]
     spectra, count = Spectra(data.rows.astype(np.float32), nm, absorbance), len(data.rows)
     view = _view(data, absorbance)
-    own, amounts = view(spectra.rows), draw_amounts(count, rng, GROSS)
-    names = [name for name in REASONS if "step" not in name or name in overlaps(nm)]
+    own, amounts = view(spectra.rows), spectra.draw_amounts(rng, GROSS)
+    names = [n for n in REASONS if n in amounts and ("step" not in n or n in overlaps(nm))]
     sizes = [np.r_[np.zeros(count), amounts[name][:, 0] / USUAL[name]] for name in names]
     x = np.vstack([own, view(spectra.changed(amounts, rng))])
     fits = tuned_ridge(x, sizes, np.tile(data.groups, 2), PENALTIES)
     reasons = [REASONS[name] for name in names]
     if not absorbance and any(np.abs(nm - water_nm).min() < 25 for water_nm in WATER_NM):
-        usual = spectra.changed(draw_amounts(count, rng), rng)
-        wet = [spectra.brightened(rows, wetting(nm, count, rng)) for rows in (spectra.rows, usual)]
-        x = np.vstack([own, *map(view, [usual, *wet])])
+        plain = replace(spectra, rows=originals[some].astype(np.float32))
+        dry = [plain.rows, plain.changed(plain.draw_amounts(rng), rng)]
+        wet = [plain.brightened(rows, wetting(nm, count, rng)) for rows in dry]
+        x = np.vstack([view(rows) for rows in dry + wet])
         is_wet = np.repeat([0.0, 1.0], 2 * count)
         fits += tuned_ridge(x, [is_wet], np.tile(data.groups, 4), WET_PENALTIES)
         reasons.append("wet")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.arrays import Floats
-from models.conditions.changes import Spectra, draw_amounts, wetting
+from models.conditions.changes import Spectra, wetting
 from models.conditions.transfer import Transfer
 from models.dataset import Dataset
 
@@ -68,7 +68,7 @@ class Regime:
 
     def _jittered(self, rows: Floats, rng: np.random.Generator, times: float = 1.0) -> Floats:
         parts = self._parts(rows)
-        return np.vstack([p.changed(draw_amounts(len(p.rows), rng, times), rng) for p in parts])
+        return np.vstack([p.changed(p.draw_amounts(rng, times), rng) for p in parts])
 
     def _parts(self, rows: Floats) -> Iterator[Spectra]:
         assert self.nm is not None

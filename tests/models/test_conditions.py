@@ -46,6 +46,7 @@ def test_a_slight_change_is_graded_within_the_interval(name):
 @pytest.mark.parametrize("name", changes.GROSS)
 def test_a_gross_change_is_refused_by_name(name):
     words = {"Shift": "shifted", "Step": "detector_step", "Tilt": "tilted"}
+    words["Offset"] = "stray_light"
     said = ore_model().predict(changes.GROSS[name](NEW, NM))
     assert Counter(said.reasons.values())[words.get(name.split()[0], "resolution")] > 180
     assert set(said.reasons) == set(np.flatnonzero(~said.in_domain))
@@ -59,9 +60,17 @@ def test_wet_rock_is_refused_with_its_remedy_and_another_material_is_unfamiliar(
     assert ore_model().predict(leaf[None]).reasons == {0: "unfamiliar"}
 
 
-def test_wet_is_named_before_the_changes_that_water_mimics():
-    model = trained(*simulate(60, 11)[1:], wavelengths_nm=NM, method="pls")
+@pytest.mark.parametrize("seed", [1, 11])
+def test_wet_is_named_before_the_changes_that_water_mimics(seed):
+    model = trained(*simulate(60, seed)[1:], wavelengths_nm=NM, method="pls")
     assert set(model.predict(simulate(40, 5, WET)[1]).reasons.values()) == {"wet"}
+
+
+def test_damp_rescans_do_not_let_soaked_rock_through():
+    damp = Rescans("damp", [f"S{n}" for n in range(8)], simulate(50, 1, Conditions(0.3))[1][:8])
+    model = trained(*simulate(50, 1)[1:], wavelengths_nm=NM, method="pls", rescans=[damp])
+    said = model.predict(simulate(200, 2, WET)[1])
+    assert Counter(said.reasons.values())["wet"] > 150
 
 
 @pytest.mark.parametrize("conditions", [Conditions(), WET, Conditions(wetness=0.4), SECOND])

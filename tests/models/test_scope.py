@@ -6,6 +6,7 @@ import pytest
 from models.card import Validation
 from models.errors import TrainingError
 from models.figures import EVIDENCE, Calls, calls_at, shows_skill
+from models.modelfile import dump, load
 from models.report import summary
 from models.screening import screen
 from models.selection import choose_for_rescans
@@ -21,6 +22,8 @@ def test_assays_over_range_stop_grades_beyond_what_the_model_saw():
     assert f"Left out {(grade > 1).sum()} of 96 rows, whose assays are over" in summary(model)
     assert not said.in_domain[actual > 1.15].any() and said.in_domain[actual < 0.85].mean() > 0.9
     assert "beyond_range" in said.reasons.values() and misses(said, actual) < 0.1
+    calls = calls_at(load(dump(model)).validation, 0.3)
+    assert calls.rows == 96 and calls.decided <= model.predict(rows).in_domain.sum() < 70
     with pytest.raises(TrainingError, match=r"too few samples: .* over range"):
         trained(rows, grade, at_least=grade > 0.1)
 
