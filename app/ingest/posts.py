@@ -17,7 +17,7 @@ from app.domain.events import Actor
 from app.domain.hold import hold_on_new
 from app.domain.measurement import Float32s, Signal
 from app.domain.reply import Reply, Retry
-from app.domain.result import MENDABLE
+from app.domain.result import MENDABLE, UNUSABLE
 from app.domain.sample import Sample
 from app.domain.spelling import fold
 from app.domain.target import MAIN_TARGET, Kind
@@ -136,7 +136,10 @@ def _store(change: Change, name: str, posts: list[Post]) -> dict[Post, Reply | O
     scale = scales.in_force(change.connection, campaign, spectra)
     for each, outcomes in zip(sound, graded, strict=True):
         own = sound[each].scale
-        if (outcome := outcomes[_leading(campaign, each.kind)]).reason in MENDABLE:
+        outcome = outcomes[_leading(campaign, each.kind)]
+        # Labelled returns of another length are how a campaign comes by its own sonar model.
+        teaches = each.confirmed_label and outcome.reason == UNUSABLE
+        if outcome.reason in MENDABLE and not teaches:
             answers[each] = InvalidError(outcome.message, "unusable_signal")
         elif each.kind == "spectrum" and scale and own != scale:
             answers[each] = scales.refusal(campaign, scale, own)

@@ -33,6 +33,17 @@ def test_a_campaign_uses_a_model_of_its_own_bands_and_labels(sqlite_api):
     assert "Metal, rock or Wood?" in api.get("/sonar?campaign=default").text
 
 
+def test_labelled_returns_of_another_length_are_stored_to_train_on(sqlite_api):
+    api, kinds = sqlite_api, np.arange(21) % 2
+    *rows, new = returns_of(kinds, 24).tolist()
+    for row, kind in zip(rows, kinds, strict=False):
+        body = {"energies": row, "confirmed_label": ("clay", "sand")[kind]}
+        assert ok(api.post("/api/v1/sonar", json=body), 201)["result"]["label"] is None
+    problem(api.post("/api/v1/sonar", json={"energies": new}), 422, "unusable_signal")
+    ok(activate(api, "default", run_job(api, "calibrate", target="sonar")["model"]))
+    assert ok(api.post("/api/v1/sonar", json={"energies": new}), 201)["answer"] == "clay"
+
+
 def test_confirmed_labels_are_trained_on(api):
     asked = {"target": "sonar"}
     problem(api.post("/api/v1/admin/calibrate", json=asked), 409, "no_labels")
