@@ -12,12 +12,11 @@ from tests.app.api.user import (
     ok,
     post,
     r2,
-    refused,
     rock_file,
     send_files,
     upload,
 )
-from tests.app.service import orelight, run_job
+from tests.app.service import orelight, problem, run_job
 
 
 def test_the_standing_campaigns_and_a_new_one(api):
@@ -32,11 +31,12 @@ def test_the_standing_campaigns_and_a_new_one(api):
     assert get(api, "campaigns/Río Tinto 2") == new
     assert new["sonar_model"] == default["sonar_model"] == demo["sonar_model"]
     assert (new["copper_model"], new["settings"]["cutoff_pct"]) == (None, 0.4)
-    assert "already" in refused(api.post("/api/v1/admin/campaigns", json={"name": "demo"}), 409)
+    problem(api.post("/api/v1/admin/campaigns", json={"name": "demo"}), 409, "name_taken")
     wrong = {"name": "a/b", "cutoff_pct": 5000, "cutoff": 1, "repeats": 0, "cuts_nm": [1900, 990]}
     for field, value in wrong.items():
         body = {"name": "new", field: value}
-        assert field in refused(api.post("/api/v1/admin/campaigns", json=body))
+        reply = api.post("/api/v1/admin/campaigns", json=body)
+        assert field in problem(reply, 422, "invalid_fields")["detail"]
 
 
 def test_a_model_file_is_stored_once_and_comes_back_whole(api):
@@ -48,23 +48,23 @@ def test_a_model_file_is_stored_once_and_comes_back_whole(api):
     assert "RMSE" in get(api, f"admin/models/{id_}")["summary"]
     assert "<svg" in api.get(f"/api/v1/admin/models/{id_}/plot").text
     for damaged in (b"", b"id,cu\n", model_file()[:-500]):
-        assert "model" in refused(api.post("/api/v1/admin/models", content=damaged))
+        problem(api.post("/api/v1/admin/models", content=damaged), 422, "bad_model_file")
 
 
 def test_only_a_fit_copper_model_can_be_used(sqlite_api):
     api = sqlite_api
     unfit = {
-        "--copper-unit": model_file(unit=None),
-        "simulated": model_file(prefix="SIM-"),
-        "the mean": model_file(shuffled=True),
+        "wrong_target": model_file(unit=None),
+        "simulated_model": model_file(prefix="SIM-"),
+        "useless_model": model_file(shuffled=True),
     }
-    for words, content in unfit.items():
+    for code, content in unfit.items():
         id_ = upload(api, content)
-        assert words in refused(activate(api, "default", id_), 409)
-        assert words in refused(api.post("/api/v1/admin/rescore", json={"model": id_}), 409)
-    assert "none" in refused(activate(api, "default", "none"), 404)
+        problem(activate(api, "default", id_), 409, code)
+        problem(api.post("/api/v1/admin/rescore", json={"model": id_}), 409, code)
+    problem(activate(api, "default", "none"), 404, "no_such_model")
     assert get(api, "campaigns/default")["copper_model"] is None
-    ok(activate(api, "demo", upload(api, unfit["simulated"])))
+    ok(activate(api, "demo", upload(api, unfit["simulated_model"])))
 
 
 def test_a_ppm_model_answers_in_percent(sqlite_api, ore):
@@ -120,4 +120,5 @@ def test_a_rescore_adds_results_but_never_grades_a_stale_or_bad_scan(api, ore):
     assert [result["model"] for result in history] == [None, first, second]
     assert history[1] == results["A-1"]
     assert run_job(api, "rescore", until="2020-01-01")["total"] == 0
-    assert "since" in refused(api.post("/api/v1/admin/rescore", json={"since": "2026-31-01"}))
+    reply = api.post("/api/v1/admin/rescore", json={"since": "2026-31-01"})
+    assert "since" in problem(reply, 422, "invalid_fields")["detail"]
