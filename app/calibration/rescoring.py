@@ -65,11 +65,11 @@ def begin(change: Change, campaign: Campaign, chosen: dict[str, str], filters: F
     return job
 
 
-def stop_other_models(change: Change, campaign: Campaign, target: str, active: str) -> None:
+def stop_other_models(change: Change, campaign: Campaign, target: str, active: str | None) -> None:
     """So that a model which has just been replaced puts no more of its results on show."""
     for job, request in queue.under_way(change, campaign, RescoreJob):
         if request.models.get(target, active) != active:
-            queue.cancel(change, campaign, job, "Another model has been made the active one.")
+            queue.cancel(change, campaign, job, "Its model is no longer the active one.")
 
 
 def run(task: Task[RescoreJob]) -> None:

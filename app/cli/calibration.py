@@ -131,6 +131,18 @@ def rollback(
             _finish_rescores(site, campaign)
 
 
+@commands.command(rich_help_panel=_PANEL)
+def deactivate(
+    analyte: Annotated[str, typer.Argument(help="Its symbol, such as Mo.")],
+    campaign: CampaignOption = "default",
+) -> None:
+    """Stop predicting an analyte other than copper. A rollback brings its model back."""
+    from app.calibration import activation
+
+    with the_site(create=False) as site:
+        print_result(activation.deactivate(site, campaign, analyte, CLI), _active)
+
+
 def _briefly(model: "StoredModel") -> dict[str, object]:
     figures, labels = model.card["figures"], model.card["labels"]
     score = f"{figures['accuracy']:.0%} right" if labels else f"R2 {figures['r2']:.2f}"

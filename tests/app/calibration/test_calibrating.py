@@ -197,6 +197,18 @@ def test_another_analyte_is_screened_calibrated_served_and_exported(sqlite_api):
     assert float(row["Mo_lab_pct"]) == pytest.approx(molybdenum[0] / 10_000, rel=1e-5)
     assert "Model of Mo: pit Mo" in api.get("/report?campaign=pit").text
 
+    stop = "/api/v1/admin/campaigns/pit/model?analyte="
+    problem(api.delete(stop + "cu"), 409, "main_target")
+    problem(api.delete(stop + "Zn"), 404, "no_such_target")
+    assert ok(api.delete(stop + "mo")) == ok(api.delete(stop + "Mo"))
+    ok(post(api, "pit", "newer", DRY[1]), 201)
+    assert not any(each["analytes"] for each in listed(api, "pit"))
+    assert "Mo_pct" not in rows_of(export(api, "pit"))[0]
+    problem(api.post(url, json=batch), 404, "no_such_target")
+    ok(api.post("/api/v1/admin/campaigns/pit/rollback", json={"target": "Mo"}))
+    run_job(api, "rescore", campaign="pit")
+    assert listed(api, "pit")[0]["analytes"]["Mo"] == shown
+
 
 def test_the_commands_count_a_refused_scan_and_a_marked_one_as_rescans(api, env):
     def command(*words):

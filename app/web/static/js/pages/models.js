@@ -41,6 +41,13 @@ for (const button of document.querySelectorAll("[data-roll-back]")) {
   });
 }
 
+for (const button of document.querySelectorAll("[data-deactivate]")) {
+  onPress(button, async () => {
+    await send("DELETE", `/admin${campaignPath}/model?${new URLSearchParams({ analyte: button.dataset.deactivate })}`);
+    location.reload();
+  });
+}
+
 onFiles($("#model-file"), ([file]) =>
   act($("#catalogue"), async () => open((await send("POST", "/admin/models", asUpload(file))).id)),
 );
