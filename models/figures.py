@@ -10,7 +10,7 @@ from models.chebyshev import likeliest
 from models.folds import effective_samples
 
 # Twice the log likelihood ratio over the mean that counts as skill. Luck seldom gives so much.
-EVIDENCE = 5.0
+EVIDENCE = 6.0
 SURE = 0.9
 
 
