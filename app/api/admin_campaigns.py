@@ -80,6 +80,12 @@ def roll_back_model(
     return campaign
 
 
+@router.delete("/campaigns/{name}/model")
+def deactivate_model(site: TheSite, caller: Caller, name: str, analyte: str) -> Campaign:
+    """Stop predicting an analyte other than copper. A rollback brings its model back."""
+    return activation.deactivate(site, name, analyte, caller)
+
+
 @router.get("/campaigns/{name}/comparison")
 def compare_model(site: TheSite, name: str, model: str) -> comparing.Comparison:
     """What a re-score with this copper model would change. Stores nothing."""

@@ -12,7 +12,7 @@ from pydantic import (
 from app import limits
 from app.domain.hold import Hold
 from app.domain.recipe import Recipe
-from app.domain.target import Kind, Target, kind_of
+from app.domain.target import MAIN_TARGET, Kind, Target, kind_of
 from app.domain.values import Name, Nanometres, Percent, Repeats, Value
 from app.errors import ConflictError
 
@@ -113,4 +113,8 @@ class Campaign:
 
     def models_for(self, kind: Kind) -> dict[str, str | None]:
         """The active model of each target that is predicted from this kind of measurement."""
-        return {name: own.model for name, own in self.targets.items() if kind_of(name) == kind}
+        return {
+            name: own.model
+            for name, own in self.targets.items()
+            if kind_of(name) == kind and (own.model or name == MAIN_TARGET[kind])
+        }

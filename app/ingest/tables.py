@@ -67,7 +67,8 @@ def candidates_in(
             report.fail(
                 file.name,
                 f"No column heading is a wavelength, and the rows are not the {sonar_bands} "
-                "energies of a sonar return. Head each column with its wavelength in nm.",
+                "energies of a sonar return. Head each column with its wavelength in nm. For "
+                "another sonar, first train a model on this table, and upload and activate it.",
             )
             continue
         rows = _Rows(file, table, details.rows, report)

@@ -9,7 +9,7 @@ from app.domain.result import NO_MODEL, Outcome
 from app.domain.stamps import now
 from app.store.bulk import among, insert_tuples, listed
 from app.store.decisions import IS_SHOWN
-from app.store.tables import models, results
+from app.store.tables import measurements, models, results
 
 r = results.c
 
@@ -41,6 +41,12 @@ def hide(connection: Connection, measurement_ids: Iterable[str], target: str | N
     """Take results off show, for one target or for all, before others take their place."""
     asked = {"ids": listed(measurement_ids)}
     connection.execute(*((_HIDE_TARGET, asked | {"of": target}) if target else (_HIDE, asked)))
+
+
+def hide_target(connection: Connection, campaign_id: str, target: str) -> None:
+    own = select(measurements.c.id).where(measurements.c.campaign_id == campaign_id)
+    shown = update(results).where(r.measurement_id.in_(own), r.target == target, IS_SHOWN)
+    connection.execute(shown.values(shown=False))
 
 
 def show(connection: Connection, target: str, new: Iterable[tuple[Revision, Outcome]]) -> None:
