@@ -91,9 +91,7 @@ def reprocess(
     next_ids, at_hand = next_ids or {}, at_hand or {}
     with site.database.snapshot() as connection:
         rows, present = measurements.get(connection, ids), signals.get(connection, ids)
-        due = [
-            id_ for id_, own in present.items() if own.recipe and (next_ids or own.recipe != recipe)
-        ]
+        due = [id_ for id_, own in present.items() if own.recipe]
         linked = [
             replace(s, next_reference_id=next_ids.get(s.reference_id or "", s.next_reference_id))
             for s in scans.of(connection, due)
@@ -114,7 +112,8 @@ def reprocess(
             [later.get(stored.next_reference_id) for stored in own],
             row.source,
         )
-        if (new.recipe, new.reference_ids) != (old.recipe, old.reference_ids):
+        newly_unfit = new.fault and not old.fault  # An earlier release judged scans less well.
+        if newly_unfit or (new.recipe, new.reference_ids) != (old.recipe, old.reference_ids):
             fault = old.fault if old.fault and old.fault.reason == PUT_ASIDE else new.fault
             rebuilt[id_, row.revision] = replace(new, instrument=old.instrument, fault=fault)
 

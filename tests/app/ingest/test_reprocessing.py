@@ -6,7 +6,9 @@ import pytest
 from app.domain.events import CLI
 from app.ingest import drift, importing
 from app.ingest.grouping import Grouping, SourceFile
+from app.store import tables
 from tests.app.api.user import configure, detail, get, listed, ok, post, rock_file, send_files
+from tests.app.promises.stock import change
 from tests.app.service import run_job
 
 BRACKETED = {"a.sig": rock_file(at_s=300), "b.sig": rock_file("b", at_s=830, reference_at_s=800)}
@@ -45,3 +47,12 @@ def test_an_import_that_is_cut_short_is_on_record_and_a_second_run_finishes_it(a
     assert [each["revision"] for each in listed(api)] == [1, 1]
     assert send_files(api, BRACKETED)["duplicates"] == 2
     assert [each["revision"] for each in listed(api)] == [2, 1]
+
+
+def test_reprocessing_finds_two_rocks_that_were_once_averaged(sqlite_api, sqlite_env):
+    files = {f"A_{n}.sig": rock_file("rich" if n < 4 else "poor", at_s=30 + n) for n in range(10)}
+    send_files(sqlite_api, files, group_by="name")
+    change(sqlite_env, tables.signals, status=None, reason=None, message=None)
+    run_job(sqlite_api, "reprocess")
+    (found,) = listed(sqlite_api)
+    assert (found["revision"], found["result"]["reason"]) == (2, "two_rocks")
