@@ -70,10 +70,17 @@ def covered(kind: str, names: Sequence[str], ids: Sequence[str]) -> tuple[list[s
     counts = Counter(name for name, _ in set(zip(names, ids, strict=True)))
     enough = min(MIN_SAMPLES_OF_A_SOURCE, max(counts.values()))
     named = sorted(set(counts) - {""})
-    return [name for name in named if counts[name] >= enough], [
-        f"Only {counts[name]} samples came from the {kind} {name}, too few to cover it."
+    known = [name for name in named if counts[name] >= enough]
+    outcome = (
+        "too few to cover it, so its scans get no grade."
+        if known
+        else f"and most name no {kind}. So the model can't tell one {kind} from another, and "
+        "judges every scan by its spectrum alone."
+    )
+    return known, [
+        f"Only {counts[name]} of the samples came from the {kind} {name}, {outcome}"
         for name in named
-        if counts[name] < enough
+        if name not in known
     ]
 
 

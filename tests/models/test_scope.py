@@ -6,6 +6,7 @@ import pytest
 from models.card import Validation
 from models.errors import TrainingError
 from models.figures import EVIDENCE, Calls, calls_at, shows_skill
+from models.leaving_out import covered
 from models.modelfile import dump, load
 from models.report import summary
 from models.screening import screen
@@ -93,3 +94,11 @@ def test_the_samples_to_rescan_span_the_spectra_and_pass_over_oddities():
     assert len(set(chosen) - {7, 8}) == 6
     assert np.ptp(rows[chosen].mean(axis=1)) > 0.6 * np.ptp(rows[9:].mean(axis=1))
     assert sorted(choose_for_rescans(rows[6:9], 10)) == [0, 1]
+
+
+def test_the_report_says_whether_a_rare_instrument_is_refused():
+    ids = [f"S{number}" for number in range(9)]
+    known, [note] = covered("instrument", ["A"] * 8 + ["B"], ids)
+    assert known == ["A"] and "no grade" in note
+    known, [note] = covered("instrument", [""] * 8 + ["B"], ids)
+    assert known == [] and "by its spectrum alone" in note
