@@ -173,7 +173,7 @@ def test_a_model_is_downloaded_uploaded_and_rolled_back(page, server):
         press(page, "Activate")
     assert server.get("/api/v1/campaigns/demo").json()["copper_model"] == made
     go_to(page, "Models")
-    press(page, "Roll back")
+    press(page, "Roll back Copper")
     expect(page.get_by_role("heading", level=1)).to_contain_text("Demo copper")
     assert server.get("/api/v1/campaigns/demo").json()["copper_model"] != made
     go_to(page, "Models")
