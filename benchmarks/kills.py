@@ -33,10 +33,13 @@ def on_postgres(folder, kills):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100)
-    kills, failed = parser.parse_args().kills, False
-    for name, run in (("SQLite", on_sqlite), ("Postgres", on_postgres)):
+    runs = {"sqlite": on_sqlite, "postgres": on_postgres}
+    parser.add_argument("--only", choices=runs)
+    asked = parser.parse_args()
+    kills, failed = asked.kills, False
+    for name in [asked.only] if asked.only else runs:
         with tempfile.TemporaryDirectory() as folder:
-            acknowledged, faults = run(Path(folder), kills)
+            acknowledged, faults = runs[name](Path(folder), kills)
         found = dict(faults) or "none"
         print(f"{name}: {kills} kills, {acknowledged:,} writes acknowledged, faults: {found}")
         failed |= bool(faults)

@@ -13,16 +13,27 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from tests.app.promises.chores import Clerk
 from tests.app.promises.stock import demo_model, ok, scan_upload, sonar, spectrum
 from tests.app.service import client, environment, follow, server_process
 
-PAGES = ("/", "/measurements", "/quality", "/admin/models")
+PAGES = (
+    *("/", "/measurements", "/quality", "/register", "/import", "/audit", "/report", "/minerals"),
+    *("/holes", "/plan", "/lab-list", "/dispatches", "/rescans", "/sonar", "/admin/models"),
+    *("/admin/assays", "/admin/people", "/admin/backups", "/admin/merge", "/admin/campaigns"),
+    "/admin/instrument",
+)
+READS = (
+    *("register", "tally", "events", "lab-list", "dispatches", "certificates", "quality"),
+    *("holds", "minerals", "holes", "holes/export"),
+)
 
 
 def traffic(model):
     """Each kind of call, with the seconds between two of them."""
     batch = {"spectra": [spectrum(number)["reflectance"] for number in range(64)]}
     rescore = {"campaign": "demo", "model": model}
+    clerk = Clerk("soak")
 
     def scan(api, n):
         ok(api.post("/api/v1/instrument/reference"))
@@ -41,6 +52,9 @@ def traffic(model):
         (1, lambda api, n: api.post("/api/v1/imports", files=scan_upload(f"rock-{n}"))),
         (0.5, lambda api, n: api.get("/api/v1/measurements?campaign=demo")),
         (1, lambda api, n: api.get(f"{PAGES[n % len(PAGES)]}?campaign=demo")),
+        (2, lambda api, n: api.get(f"/api/v1/campaigns/demo/{READS[n % len(READS)]}")),
+        (5, lambda api, n: api.get("/holes/log?campaign=demo&hole=soak-00001-hole")),
+        (0.3, lambda api, n: clerk.write(api)),
         (0.5, lambda api, n: api.post("/api/v1/spectra", content=b"{")),
         (0.5, lambda api, n: api.get(f"/api/v1/measurements/no-{n}")),
         (5, scan),

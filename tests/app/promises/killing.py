@@ -1,22 +1,25 @@
 """Killing a server under concurrent writes, and finding out what that cost."""
 
 import itertools
+import json
 import random
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from app.store import schema
-from app.store.tables import measurements, results, samples, scans, signals
+from app.store.tables import events, measurements, results, samples, scans, signals
+from tests.app.promises.chores import Clerk
 from tests.app.promises.stock import database, ok, scan_upload, sonar, spectrum
 from tests.app.service import client, server_process, wait_for
 
-KINDS = ("spectrum",) * 5 + ("sonar", "sonar", "file")
+KINDS = ("spectrum", "spectrum", "sonar", "file")
+CLERKS = 4
 
 
 class Writer:
@@ -25,11 +28,6 @@ class Writer:
     def __init__(self, name, kind):
         self.name, self.kind = name, kind
         self.acknowledged = {}  # By sample id: the measurement's id and its numbers, where known.
-
-    def write_until_cut_off(self, url):
-        with client(url) as api, suppress(httpx.TransportError):
-            while True:
-                self.write(api)
 
     def write(self, api):
         number = len(self.acknowledged)
@@ -52,20 +50,32 @@ def kill_under_writes(env, log, kills, after_kill=lambda: None, seed=0):
     """Returns the number of acknowledged writes, and a count of each kind of fault found."""
     rng = random.Random(seed)
     writers = [Writer(f"w{number}", kind) for number, kind in enumerate(KINDS)]
+    clerks = [Clerk(f"c{number}") for number in range(CLERKS)]
     for _ in range(kills):
-        _one_life(env, log, writers, rng.uniform(0, 0.2))
+        _one_life(env, log, writers + clerks, rng.uniform(0, 0.2))
         after_kill()
     with server_process(env, log) as api:
-        for writer in writers:
+        for writer in writers + clerks:
             writer.write(api)
+        while clerks[0].bags == 1:  # However few the kills, every kind of chore is checked.
+            clerks[0].write(api)
+        answered_otherwise = sum(clerk.send_all_again(api) for clerk in clerks)
     acknowledged = dict(itertools.chain(*(writer.acknowledged.items() for writer in writers)))
-    return len(acknowledged), _faults(env, acknowledged)
+    chores = [chore for clerk in clerks for chore, _ in clerk.acknowledged if chore.method != "GET"]
+    faults = _faults(env, acknowledged) + _faults_of_chores(env, chores)
+    return len(acknowledged) + len(chores), faults + Counter(answered_otherwise=answered_otherwise)
+
+
+def _write_until_cut_off(writer, url):
+    with client(url) as api, suppress(httpx.TransportError):
+        while True:
+            writer.write(api)
 
 
 def _one_life(env, log, writers, more_s):
     before = [len(writer.acknowledged) for writer in writers]
     with ThreadPoolExecutor(len(writers)) as pool, server_process(env, log) as api:
-        runs = [pool.submit(writer.write_until_cut_off, api.base_url) for writer in writers]
+        runs = [pool.submit(_write_until_cut_off, writer, api.base_url) for writer in writers]
         wait_for(
             lambda: (
                 any(run.done() for run in runs)
@@ -100,3 +110,18 @@ def _faults(env, acknowledged):
         ),
         failed_integrity_checks=len(damage),
     )
+
+
+def _faults_of_chores(env, chores):
+    faults = Counter()
+    with database(env) as opened, opened.snapshot() as connection:
+        told = defaultdict(list)
+        for event in connection.execute(select(events)):
+            told[event.action].append(event.subject + json.dumps(event.detail))
+        for chore in chores:
+            if chore.action:
+                rows = connection.scalar(select(func.count()).where(*chore.row))
+                faults[f"{chore.action}_rows"] += rows != 1
+                marked = sum(chore.mark in text for text in told[chore.action])
+                faults[f"{chore.action}_events"] += marked != 1
+    return +faults

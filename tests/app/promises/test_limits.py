@@ -25,6 +25,12 @@ RESERVED_CAP_MB, RESIDENT_CAP_MB, CPU_CAP_S = 4096, 900, 90
 JSON = {"Content-Type": "application/json"}
 NPY = {"Content-Type": "application/x-npy"}
 PREDICT = "/api/v1/predict/copper?campaign=demo"
+# Random text must not choose a folder to write to, a file to read or a port to open.
+REACH_THE_MACHINE = (
+    "PUT /api/v1/admin/backups",
+    "POST /api/v1/admin/merges",
+    "PUT /api/v1/admin/instrument",
+)
 
 
 @pytest.fixture(scope="module")
@@ -215,7 +221,10 @@ def test_a_sender_that_stalls_gives_up_its_turn(sqlite_api, monkeypatch):
 
 
 def test_schemathesis_finds_no_500(sqlite_api, tmp_path):
-    (tmp_path / "openapi.json").write_text(json.dumps(ok(sqlite_api.get("/openapi.json"))))
+    described = ok(sqlite_api.get("/openapi.json"))
+    for method, path in map(str.split, REACH_THE_MACHINE):
+        del described["paths"][path][method.lower()]  # Fails if the route has been renamed.
+    (tmp_path / "openapi.json").write_text(json.dumps(described))
     (tmp_path / "schemathesis.toml").write_text('[parameters]\n"path.name" = "demo"\n')
     options = "--checks not_a_server_error --phases fuzzing --max-examples 5 --seed 1 --no-shrink"
     command = [Path(PROGRAM).with_name("st"), "run", "openapi.json", *options.split()]
