@@ -8,9 +8,8 @@ import re
 import sys
 import tempfile
 import threading
-import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from tests.app.promises.chores import Clerk
@@ -38,7 +37,8 @@ def traffic(model):
     def scan(api, n):
         ok(api.post("/api/v1/instrument/reference"))
         order = {"campaign": "demo", "sample_id": f"SIM-SCAN-{n}", "repeats": 3}
-        started = api.post("/api/v1/instrument/measure", json=order)
+        # The clerk has loaded a register, and this bag is not in it.
+        started = api.post("/api/v1/instrument/measure", json=order | {"confirmed": True})
         assert follow(api, ok(started)["url"])["state"] == "done"
         return started
 
@@ -83,7 +83,8 @@ def main():
         runs = [pool.submit(repeat, api.base_url, *each, stop) for each in traffic(demo_model(api))]
         try:
             for minute in range(1, minutes + 1):
-                time.sleep(60)
+                if wait(runs, 60, FIRST_EXCEPTION).done:
+                    break  # Its error is raised below.
                 found = dict(re.findall(r"^process_(\w+) (\S+)", api.get("/metrics").text, re.M))
                 resident_mb = float(found["resident_memory_bytes"]) / 2**20
                 files = float(found["open_fds"])
