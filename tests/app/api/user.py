@@ -19,14 +19,6 @@ def ok(reply, status=200):
     return reply.json()
 
 
-def refused(reply, status=422):
-    """The problem document's detail."""
-    assert reply.headers["content-type"] == "application/problem+json", reply.text
-    problem = ok(reply, status)
-    assert problem["status"] == status
-    return problem["detail"]
-
-
 def get(api, path, **query):
     return ok(api.get(f"/api/v1/{path}", params=query))
 
