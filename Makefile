@@ -6,8 +6,9 @@ BIN = .venv/bin
 run: .venv/installed
 	$(BIN)/orelight serve $(ARGS)
 
+# More workers than cores, since many tests wait for a server.
 test: .venv/installed-test
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/installed-lint .venv/installed-test
 	$(BIN)/ruff check .

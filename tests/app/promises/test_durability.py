@@ -5,6 +5,7 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from importlib.resources import files
+from pathlib import Path
 
 import filelock
 import pytest
@@ -80,6 +81,7 @@ def test_a_writer_that_never_ends_is_named(tmp_path, monkeypatch):
 
 
 def test_processes_that_start_together_migrate_an_empty_database_once(env):
+    Path(env["ORELIGHT_DATA_DIR"]).mkdir()
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: orelight(env, "doctor", "--port", 0), range(2)))
     for run in runs:

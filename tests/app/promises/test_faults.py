@@ -182,7 +182,7 @@ def test_the_pages_and_the_api_stay_up_without_the_instrument(instrument, tmp_pa
         problem(
             api.post("/api/v1/instrument/measure", json={"sample_id": "A"}),
             503,
-            "unavailable",
+            "instrument_unavailable",
         )
         ok(api.post("/api/v1/spectra", json=spectrum()))
 

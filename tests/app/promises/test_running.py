@@ -106,6 +106,7 @@ def failures(env):
 
 
 def test_the_doctor_passes_a_sound_installation_and_names_a_damaged_model(env):
+    settings_of(env).folder()
     assert failures(env) == {}
     change(env, tables.models, tables.models.c.target == "sonar", content=b"PK rot")
     run = orelight(env, "doctor", "--port", 0)
