@@ -41,7 +41,10 @@ for count in (1, 256):
 def install(environment: Path) -> None:
     if not (environment / "bin/mlserver").exists():
         venv.create(environment, with_pip=True)
-        subprocess.run([environment / "bin/pip", "install", "-q", *PACKAGES], check=True)
+        python = environment / "bin/python"
+        # The pip that comes with Python 3.11 finds no versions that suit MLServer.
+        subprocess.run([python, "-m", "pip", "install", "-q", "uv"], check=True)
+        subprocess.run([python, "-m", "uv", "pip", "install", "-q", *PACKAGES], check=True)
 
 
 def json_body(rows: Floats) -> bytes:
