@@ -30,7 +30,7 @@ class SampleDetails(Value):
     @model_validator(mode="after")
     def _interval_runs_down(self) -> Self:
         if not _runs_down(self.from_m, self.to_m):
-            raise ValueError("The From depth is greater than the To depth")
+            raise ValueError("The From depth is greater than the To depth.")
         return self
 
 
