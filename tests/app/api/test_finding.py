@@ -1,6 +1,20 @@
+import sqlite3
 from datetime import UTC, datetime, timedelta
 
-from tests.app.api.user import create, export, get, listed, ok, post, rock_file, rows_of, send_files
+from app.domain.filters import Filters
+from app.store import search
+from tests.app.api.user import (
+    create,
+    export,
+    get,
+    listed,
+    ok,
+    post,
+    rock_file,
+    rows_of,
+    send_files,
+    table_bytes,
+)
 from tests.app.service import problem
 from tests.drivers.files import NOON
 
@@ -46,3 +60,13 @@ def test_a_campaign_is_renamed_archived_and_reopened(api, ore):
     ok(post(api, "Pit", "B", ore[1][1]), 201)
     actions = [each["action"] for each in get(api, "campaigns/Pit/events")]
     assert actions[:3] == ["campaign_reopened", "campaign_archived", "campaign_renamed"]
+
+
+def test_a_long_list_needs_no_more_variables_than_a_short_one(sqlite_api, ore):
+    grid, rows, _ = ore
+    send_files(sqlite_api, {"t.csv": table_bytes({"id": range(len(rows))}, grid, rows)}, "demo")
+    site = sqlite_api.app.state.site
+    with site.read() as connection:
+        connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, len(rows) // 2)
+        found = search.newest(connection, site.campaign("demo"), Filters(), 40_000)
+    assert len(found) == len(rows)
