@@ -14,17 +14,18 @@ URL = "ORELIGHT_DATABASE_URL"
 def postgres():
     if not binaries():
         pytest.skip("Postgres is not installed")
-    with running_postgres() as server:
+    with running_postgres(synced=False) as server:
         yield server
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def env(request, tmp_path):
     """The ORELIGHT_* variables of a new installation, on each database in turn."""
-    url = (
-        request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
-    )
-    return environment(tmp_path / "data", url)
+    postgres = request.getfixturevalue("postgres") if request.param == "postgres" else None
+    url = postgres and postgres.new_database()
+    yield (made := environment(tmp_path / "data", url))
+    if url:  # At once: files that have reached the disk are slow to delete.
+        postgres.drop(made[URL])
 
 
 @pytest.fixture(scope="session")
@@ -39,6 +40,7 @@ def opened_once(tmp_path_factory):
             with open_site(settings_of(made[postgres])):
                 pass
         if postgres:
+            postgres.drop(env[URL])
             env[URL] = postgres.new_database(like=made[postgres][URL])
         elif not (file := settings_of(env).database()).exists():
             shutil.copy(settings_of(made[None]).database(), file)

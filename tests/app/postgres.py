@@ -26,7 +26,8 @@ def binaries():
 
 
 class Postgres:
-    def __init__(self, folder):
+    def __init__(self, folder, synced):
+        self.synced = synced
         self.folder, self.port = Path(folder), free_port()
         # Postgres refuses to run as root.
         self.user = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
@@ -42,7 +43,7 @@ class Postgres:
         settings = self.folder / "data" / "postgresql.auto.conf"
         settings.write_text("fsync = off")
         self._run("pg_ctl", "-D", "data", "-o", options, "-l", "log", "-w", "start")
-        settings.write_text("")
+        settings.write_text("" if self.synced else "fsync = off")
         self._run("pg_ctl", "-D", "data", "reload")
 
     def stop(self):
@@ -65,6 +66,11 @@ class Postgres:
             connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{server}/{name}"
 
+    def drop(self, url):
+        server, _, name = url.rpartition("/")
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
     def _run(self, program, *arguments):
         command = [binaries() / program, *arguments]
         subprocess.run(
@@ -73,9 +79,10 @@ class Postgres:
 
 
 @contextmanager
-def running_postgres():
+def running_postgres(synced=True):
+    """Only a power cut or a clock could tell a server that is not `synced` from one that is."""
     with tempfile.TemporaryDirectory(prefix="orelight-postgres-") as folder:
-        server = Postgres(folder)
+        server = Postgres(folder, synced)
         server.start()
         try:
             yield server
