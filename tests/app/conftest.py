@@ -40,7 +40,8 @@ def opened_once(tmp_path_factory):
             with open_site(settings_of(made[postgres])):
                 pass
         if postgres:
-            postgres.drop(env[URL])
+            if URL in env:
+                postgres.drop(env[URL])
             env[URL] = postgres.new_database(like=made[postgres][URL])
         elif not (file := settings_of(env).database()).exists():
             shutil.copy(settings_of(made[None]).database(), file)

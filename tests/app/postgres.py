@@ -67,7 +67,7 @@ class Postgres:
         return f"{server}/{name}"
 
     def drop(self, url):
-        server, _, name = url.rpartition("/")
+        name, server = url.rpartition("/")[2], f"postgresql://orelight@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
             connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 

@@ -279,7 +279,7 @@ def test_a_check_is_prompted_and_a_mistake_is_mended(page, server):
     expect(page.get_by_role("radio", name="Sample")).to_be_checked()
 
     page.get_by_role("link", name="<b>2</b>").click()
-    expect(page.locator("canvas")).to_be_visible()
+    expect(page.locator("#plot canvas")).to_be_visible()
     page.get_by_text("Correct the id or details").click()
     page.get_by_label("Sample id").fill("A-2")
     page.get_by_label("Reason for the correction").fill("Misread bag")
