@@ -52,13 +52,24 @@ def station_on(bench):
     return lambda site: SerialStation(site, bench.instrument)
 
 
+def wait_until_ready(page):
+    """Presses wait for this by themselves, as controls are unseen until then. Bare keys don't."""
+    expect(page.locator("html")).to_have_attribute("data-state", "ready")
+
+
+def choose(field, files):
+    """Playwright would give files to a field that no user could see yet."""
+    expect(field).to_be_visible()
+    field.set_input_files(files)
+
+
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
 def go_to(page, name):
     page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
-    page.wait_for_load_state()
+    wait_until_ready(page)
 
 
 def upload(content, name):

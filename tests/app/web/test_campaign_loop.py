@@ -11,7 +11,16 @@ from models.shipped import shipped
 from tests.app.api.user import activate, listed, model_file, ok, post
 from tests.app.api.user import upload as upload_model
 from tests.app.service import follow
-from tests.app.web.browsing import download, go_to, press, scan, stat, take_reference, upload
+from tests.app.web.browsing import (
+    choose,
+    download,
+    go_to,
+    press,
+    scan,
+    stat,
+    take_reference,
+    upload,
+)
 
 NAME = "Pit #2 & co"
 IDS = [f"P-{number:03}" for number in range(1, 71)]
@@ -52,24 +61,21 @@ def test_a_whole_campaign_from_the_browser(page, server):
     assert len(set(sent) & set(IDS)) == 55
 
     go_to(page, "Assays")
-    page.get_by_label("Choose a sheet").set_input_files(upload(untidy_sheet(sent), "lab.csv"))
+    choose(page.get_by_label("Choose a sheet"), upload(untidy_sheet(sent), "lab.csv"))
     expect(stat(page, "Matched")).to_have_text("55")
     expect(stat(page, "Unmatched")).to_have_text("1")
     page.locator("#store").click()
     page.get_by_role("link", name="Go on to calibrate").click()
-    page.wait_for_load_state()
 
     press(page, "Calibrate")
     expect(page.locator("#all-models")).to_contain_text(NAME)
     page.get_by_role("link", name="Read the validation report").click()
-    page.wait_for_load_state()
     expect(page.get_by_text("This model beats predicting the mean.")).to_be_visible()
     expect(page.get_by_role("img", name="Predicted against laboratory")).to_be_visible()
     expect(page.locator("#calls")).to_contain_text("At a cut-off of 1% Cu")
     page.get_by_label("Cut-off").fill("0,8")
     press(page, "Try this cut-off")
     expect(page.locator("#calls")).to_contain_text("At a cut-off of 0.8% Cu")
-    page.wait_for_load_state()
     press(page, "See what would change")
     expect(stat(page, "Would get another answer")).to_have_text(str(70 - len(sent)))
     with page.expect_navigation():

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tests.app.api.user import listed, table_bytes
 from tests.app.service import run_job
-from tests.app.web.browsing import download, go_to, press, stat, upload
+from tests.app.web.browsing import choose, download, go_to, press, stat, upload, wait_until_ready
 from tests.drivers.files import sig_bytes
 
 
@@ -30,6 +30,8 @@ def test_one_button_brings_every_page_alive_on_a_phone(page):
     links = page.get_by_role("navigation").get_by_role("link").all()
     for address in [link.get_attribute("href") for link in links]:
         assert page.goto(address).ok
+        if address != "/docs":
+            wait_until_ready(page)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
     expect(page.get_by_text("/api/v1/predict/copper")).to_be_visible()
     page.goto("/quality")
@@ -58,7 +60,7 @@ def test_a_folder_is_uploaded_in_batches_that_keep_repeats_together(page, server
 
     go_to(page, "Import files")
     page.get_by_label("Files that share a name").check()
-    page.get_by_label("Choose a folder").set_input_files(folder)
+    choose(page.get_by_label("Choose a folder"), folder)
     press(page, "Import")
     expect(page.get_by_text("Import finished")).to_be_visible()
     expect(stat(page, "Scans or rows stored")).to_have_text("207")
@@ -91,7 +93,7 @@ def test_an_import_is_previewed_answered_regrouped_and_undone(page, server, ore)
     page.go_back()
     expect(page.get_by_label("Files for each sample")).to_be_visible()
     page.get_by_label("None: each").check()
-    page.get_by_label("Choose files").set_input_files(upload(table, "t.csv"))
+    choose(page.get_by_label("Choose files"), upload(table, "t.csv"))
     page.locator("#question select").select_option("ten_thousandths")
     expect(page.locator(".samples b")).to_have_text(ids["id"])
     assert listed(server, "pit") == []
@@ -120,7 +122,7 @@ def test_an_import_is_previewed_answered_regrouped_and_undone(page, server, ore)
 def test_real_files_are_uploaded_and_overlaid(page, reference_data):
     files = sorted((reference_data / "instrument-files" / "sig").glob("beach*"))
     page.goto("/import?campaign=default")
-    page.get_by_label("Choose files").set_input_files(files)
+    choose(page.get_by_label("Choose files"), files)
     press(page, "Import")
     expect(stat(page, "Scans or rows stored")).to_have_text(str(len(files)))
     go_to(page, "Measurements")
@@ -149,7 +151,7 @@ def test_every_setting_can_be_changed(page, server):
     page.get_by_label("Cut-off").fill("0.45")
     expect(outcome).to_be_hidden()
     certificate = upload(b"nm,R\n300,0.98\n1400,0.99\n2600,0.95\n", "panel.csv")
-    page.get_by_label("Upload a certificate").set_input_files(certificate)
+    choose(page.get_by_label("Upload a certificate"), certificate)
     expect(page.locator("#certificate")).to_contain_text("3 points from 300 to 2600 nm")
     press(page, "Remove the certificate")
     expect(page.locator("#certificate")).to_contain_text("None")
@@ -168,7 +170,7 @@ def test_a_model_is_downloaded_uploaded_and_rolled_back(page, server):
 
     page.goto("/admin/models?campaign=demo")
     with page.expect_navigation():
-        page.get_by_label("Upload a model").set_input_files(upload(content, "site.orelight"))
+        choose(page.get_by_label("Upload a model"), upload(content, "site.orelight"))
     with page.expect_navigation():
         press(page, "Activate")
     assert server.get("/api/v1/campaigns/demo").json()["copper_model"] == made

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.app.api.user import rows_of, table_bytes
-from tests.app.web.browsing import download, go_to, press, stat, upload
+from tests.app.web.browsing import choose, download, go_to, press, stat, upload
 from tests.models.minerals.spectra import KAOLINITE, NM
 
 
@@ -11,7 +11,7 @@ def test_from_the_demo_to_a_log_a_plan_and_a_table(page, server, tabs):
     page.get_by_role("link", name="Load collars and surveys").click()
     tabs.allow(422)
     collars = b"hole,odd,northing,rl,azimuth,dip\nNEW,1000,5200,500,90,-60\n"
-    page.locator("[name=collars]").set_input_files(upload(collars, "collars.csv"))
+    choose(page.locator("[name=collars]"), upload(collars, "collars.csv"))
     page.get_by_label("X column").select_option("odd")
     expect(page.locator("#lines")).to_contain_text("A negative dip was taken to point down")
     press(page, "Load 1 hole")
@@ -46,7 +46,7 @@ def test_from_the_demo_to_a_log_a_plan_and_a_table(page, server, tabs):
 
     go_to(page, "Minerals")
     own = upload(table_bytes({"id": ["pit clay"]}, NM, [KAOLINITE]), "own.csv")
-    page.locator("[name=file]").set_input_files(own)
+    choose(page.locator("[name=file]"), own)
     page.locator("[name=group]").select_option("kaolin")
     press(page, "Add to the library")
     expect(page.get_by_text("earlier library or method: 300")).to_be_visible()

@@ -6,7 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.app.api.user import configure, listed, ok, post
-from tests.app.web.browsing import download, go_to, press, stat, upload
+from tests.app.web.browsing import choose, download, go_to, press, stat, upload
 
 
 def test_bags_go_out_and_their_assays_come_back_and_are_mended(page, server, tabs, ore, tmp_path):
@@ -23,23 +23,23 @@ def test_bags_go_out_and_their_assays_come_back_and_are_mended(page, server, tab
 
     go_to(page, "Assays")
     (sheet := tmp_path / "a.csv").write_text("Sample,Cu\nB-2,5000\n")
-    page.get_by_label("Choose a sheet").set_input_files(sheet)
+    choose(page.get_by_label("Choose a sheet"), sheet)
     page.locator("#question select").select_option("ppm")
     expect(stat(page, "Matched")).to_have_text("1")
     sheet.write_text("Sample,Cu ppm\nB-2,6000\n")
     os.utime(sheet, (1e9, 1e9))
     press(page, "Import 1 assay")
     expect(page.get_by_role("status")).to_contain_text("a.csv has been changed")
-    page.get_by_label("Choose a sheet").set_input_files(sheet)
+    choose(page.get_by_label("Choose a sheet"), sheet)
     press(page, "Import 1 assay")
     expect(page.get_by_text("1 assay imported")).to_be_visible()
-    page.get_by_label("Choose a sheet").set_input_files(upload(b"Sample,Cu %\nB-2,0.7\n", "b.csv"))
+    choose(page.get_by_label("Choose a sheet"), upload(b"Sample,Cu %\nB-2,0.7\n", "b.csv"))
     expect(stat(page, "Conflicting")).to_have_text("1")
     page.get_by_label("Replace stored").check()
     expect(page.get_by_role("row", name="The new replaces it")).to_contain_text("0.6% a.csv0.7%")
     press(page, "Import 1 assay")
     expect(page.get_by_text("1 assay imported")).to_be_visible()
-    page.get_by_label("Choose a sheet").set_input_files(upload(b"Sample,Cu %\nB-3,9\n", "c.csv"))
+    choose(page.get_by_label("Choose a sheet"), upload(b"Sample,Cu %\nB-3,9\n", "c.csv"))
     page.get_by_text("Withdraw a whole certificate").click()
     press(page, "Import 1 assay")
     expect(page.locator("#certificates option").nth(1)).to_contain_text(

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tests.app.api.user import configure, get, ok
 from tests.app.merging.pits import Pit, Pits
 from tests.app.service import follow, problem
-from tests.app.web.browsing import go_to, press, stat, upload
+from tests.app.web.browsing import choose, go_to, press, stat, upload
 
 
 def test_backing_up_merging_and_settling(server, page, tmp_path, opened_once):
@@ -28,7 +28,7 @@ def test_backing_up_merging_and_settling(server, page, tmp_path, opened_once):
 
     go_to(page, "Merge")
     expect(page.locator("#last-backup")).to_have_text("just now")
-    page.get_by_label("Backup file").set_input_files(upload(b"id,Cu\n" * 99, "lab.csv"))
+    choose(page.get_by_label("Backup file"), upload(b"id,Cu\n" * 99, "lab.csv"))
     press(page, "Preview")
     expect(page.locator("#run .outcome")).to_contain_text("lab.csv is damaged, or is not an")
     page.get_by_label("Or its path").fill(str(file))

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from drivers.simulator.scene import SceneFault, grade_of
 from tests.app.api.user import activate, model_file, ok, upload
 from tests.app.service import environment, serving
-from tests.app.web.browsing import go_to, press, scan, take_reference
+from tests.app.web.browsing import choose, go_to, press, scan, take_reference
 from tests.app.web.browsing import upload as as_file
 from tests.drivers.files import sig_bytes
 
@@ -247,7 +247,7 @@ def test_a_register_brings_up_each_bag_and_questions_strangers(page, server, tab
     configure(server, repeats=1)
     go_to(page, "Register")
     sheet = b"Sample,Hole,From,To,Type\nR1,DH7,0,2,\nR2,,,,Blank\nR3,DH7,3,4,\nR4,DH7,4,5,\n"
-    page.locator("#file").set_input_files(as_file(sheet, "tray.csv"))
+    choose(page.locator("#file"), as_file(sheet, "tray.csv"))
     expect(page.locator("#lines")).to_contain_text("DH7 has no sample from 2 to 3 m")
     press(page, "Load the register")
     page.get_by_role("link", name="Go on to scan").click()

@@ -2,8 +2,9 @@
 import { send } from "./api.js";
 import { $ } from "./dom.js";
 import { onSubmit } from "./forms.js";
+import { goTo } from "./leaving.js";
 
 onSubmit($("#fill-demo"), async () => {
   await send("POST", "/admin/demo");
-  location.assign("/measurements?campaign=demo");
+  goTo("/measurements?campaign=demo");
 });

@@ -3,6 +3,7 @@ import { campaignPath, get, send } from "./api.js";
 import { $, el, put, table } from "./dom.js";
 import { eventTable } from "./events.js";
 import { act, attempt, onSubmit } from "./forms.js";
+import { reload } from "./leaving.js";
 import { when } from "./words.js";
 
 const panel = $("#assays");
@@ -40,7 +41,7 @@ function show({ assays, changes }) {
 
 async function mend(action, body) {
   await send("POST", `/admin/assays/${form.elements.assay.value}/${action}`, body);
-  location.reload(); // The decision may have changed too.
+  reload(); // The decision may have changed too.
 }
 
 onSubmit(form, ({ value, unit, qualifier, reason }) => mend("correct", { value, unit, qualifier: qualifier ?? "", reason }));

@@ -35,5 +35,6 @@ onSubmit($("#choose"), async (fields) => {
 act($("#last"), async () => {
   const status = await get("/admin/backups");
   if (status.folder && !status.same_disk) fill($("#choose"), { folder: status.folder });
+  $("#choose").hidden = false;
   await follow(status);
 });

@@ -1,19 +1,20 @@
 import { address, campaign, send } from "../api.js";
 import { $, setText } from "../dom.js";
 import { onPress, onSubmit } from "../forms.js";
+import { goTo, reload, replaceWith } from "../leaving.js";
 
 const renaming = $("#rename");
 const pathOf = (name, action) => `/admin/campaigns/${encodeURIComponent(name)}/${action}`;
 
 onSubmit($("#create"), async (fields) => {
   const { name } = await send("POST", "/admin/campaigns", fields);
-  location.assign(address("/admin/settings", { campaign: name }));
+  goTo(address("/admin/settings", { campaign: name }));
 });
 
 for (const button of document.querySelectorAll("[data-action]")) {
   onPress(button, async () => {
     await send("POST", pathOf(button.dataset.name, button.dataset.action));
-    location.reload();
+    reload();
   });
 }
 
@@ -30,5 +31,5 @@ renaming.addEventListener("reset", () => (renaming.hidden = true));
 onSubmit(renaming, async (fields) => {
   const { was } = renaming.dataset;
   const { name } = await send("POST", pathOf(was, "rename"), fields);
-  location.replace(address(location.pathname, { campaign: was === campaign ? name : campaign }));
+  replaceWith(address(location.pathname, { campaign: was === campaign ? name : campaign }));
 });

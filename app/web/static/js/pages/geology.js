@@ -2,6 +2,7 @@
 import { campaign } from "../api.js";
 import { $ } from "../dom.js";
 import { onSubmit } from "../forms.js";
+import { goTo } from "../leaving.js";
 
 for (const form of document.querySelectorAll("[data-goes-to]")) {
   onSubmit(form, (read) => {
@@ -9,7 +10,7 @@ for (const form of document.querySelectorAll("[data-goes-to]")) {
     for (const [name, text] of new FormData(form)) {
       if (text.trim()) query.append(name, typeof read[name] === "number" ? read[name] : text.trim());
     }
-    location.assign(`${form.dataset.goesTo}?${query}`);
+    goTo(`${form.dataset.goesTo}?${query}`);
   });
 }
 

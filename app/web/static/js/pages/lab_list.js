@@ -2,6 +2,7 @@ import { SLOW_S, address, campaign, campaignPath, get, pageAddress, send } from 
 import { sampleLink } from "../columns.js";
 import { $, el, put, setText, table } from "../dom.js";
 import { onSubmit } from "../forms.js";
+import { goTo } from "../leaving.js";
 import { counted } from "../words.js";
 
 const WHY = JSON.parse($("#picks").dataset.why);
@@ -28,5 +29,5 @@ onSubmit($("#send"), async ({ name, others }) => {
   const byHand = (others ?? "").split("\n").filter((line) => line.trim());
   const samples = [...rows.filter(({ tick }) => tick.checked).map(({ pick }) => pick), ...byHand.map((sample_id) => ({ sample_id }))];
   const sent = await send("POST", `${campaignPath}/dispatches`, { name, samples });
-  location.assign(pageAddress(`/dispatches/${sent.id}`));
+  goTo(pageAddress(`/dispatches/${sent.id}`));
 });

@@ -62,6 +62,6 @@ form.addEventListener("change", ({ target }) => {
   if (target.name === "dip") delete answers.dip;
   previewAnyFiles();
 });
-previewAnyFiles(); // They may have been chosen before this script came, or kept after Back.
+previewAnyFiles(); // They may have been kept after Back.
 $("#store").addEventListener("click", () => act(form, async () => show(await submit(false))));
 onSubmit($("#remove"), async ({ hole }) => `${(await send("DELETE", PATH, undefined, { hole })).name} now has no collar.`);

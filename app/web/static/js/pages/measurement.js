@@ -4,6 +4,7 @@ import { GRADE, STORED } from "../columns.js";
 import { $, el, facts, put, table } from "../dom.js";
 import { eventTable } from "../events.js";
 import { attempt, fill, onSubmit, values } from "../forms.js";
+import { reload } from "../leaving.js";
 import { plotIn } from "../plot.js";
 import { verdict } from "../verdict.js";
 import { answerTag, assay, place, sentence, signed, when } from "../words.js";
@@ -60,11 +61,12 @@ function show(found) {
   fill($("#move"), found);
   const { reason: _, ...shown } = values($("#correct"));
   [seen, seenPlace] = [shown, values($("#move"))];
+  $("#mend").hidden = false;
 }
 
 onSubmit($("#correct"), async (changes) => {
   await send("PATCH", path, { ...changes, seen });
-  location.reload();
+  reload();
 });
 
 // Only what was changed here: the id on show may have been corrected on another tablet since.
@@ -72,13 +74,13 @@ onSubmit($("#move"), async ({ reason, ...wanted }) => {
   const changes = Object.entries(wanted).filter(([name, value]) => value !== seenPlace[name]);
   if (!changes.length) throw new Error("Give another sample, or choose another campaign.");
   await send("POST", `${path}/move`, { reason, ...Object.fromEntries(changes) });
-  location.reload();
+  reload();
 });
 
 for (const action of ["void", "unvoid"]) {
   onSubmit($(`#${action}`), async (fields) => {
     await send("POST", `${path}/${action}`, fields);
-    location.reload();
+    reload();
   });
 }
 

@@ -2,6 +2,7 @@ import { address, asUpload, get, pause, send } from "../api.js";
 import { conflictTable, showConflicts } from "../conflicts.js";
 import { $, el, put, setText, stats } from "../dom.js";
 import { act, attempt, onPress, onSubmit, say } from "../forms.js";
+import { goTo } from "../leaving.js";
 import { counted, sentence } from "../words.js";
 
 const [form, section] = [$("#start"), $("#run")];
@@ -14,7 +15,7 @@ function rescoreOffer([campaign, count]) {
   button.addEventListener("click", () =>
     act(section, async () => {
       await send("POST", "/admin/rescore", { campaign });
-      location.assign(address("/admin/models", { campaign }));
+      goTo(address("/admin/models", { campaign }));
     }),
   );
   return el("p.notice.warning.row", el("span", `In ${campaign}, the active model has yet to grade ${counted(count, "measurement")}.`), button);

@@ -2,6 +2,8 @@ import { asUpload, campaign, send } from "../api.js";
 import { askIfUnsure } from "../choices.js";
 import { $ } from "../dom.js";
 import { act, onPress, onSubmit, values } from "../forms.js";
+import { watchJobs } from "../jobs.js";
+import { reload } from "../leaving.js";
 
 const form = $("#add-reference");
 
@@ -9,7 +11,7 @@ async function add(answers) {
   const { file: _, ...fields } = values(form);
   try {
     await send("POST", "/admin/mineral-references", asUpload(form.elements.file.files[0]), { ...fields, ...answers });
-    location.reload();
+    reload();
   } catch (error) {
     if (!askIfUnsure($("#question"), error, (more) => act(form, () => add({ ...answers, ...more })))) throw error;
   }
@@ -19,17 +21,16 @@ onSubmit(form, () => add({}));
 for (const button of document.querySelectorAll("[data-remove]")) {
   onPress(button, async () => {
     await send("DELETE", `/admin/mineral-references/${button.dataset.remove}`);
-    location.reload();
+    reload();
   });
 }
 
 if ($("#jobs")) {
-  const { watchJobs } = await import("../jobs.js");
   const watch = () => watchJobs((job) => job.kind === "minerals");
   onPress($("#again"), async () => {
     await send("POST", "/admin/minerals", { campaign });
     await watch();
-    location.reload();
+    reload();
   });
   watch();
 }

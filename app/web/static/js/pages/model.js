@@ -2,6 +2,7 @@ import { SLOW_S, campaign, campaignPath, get, send } from "../api.js";
 import { $, el, put, stats, table } from "../dom.js";
 import { onPress } from "../forms.js";
 import { isActive, watchJobs } from "../jobs.js";
+import { reload } from "../leaving.js";
 import { answerTag } from "../words.js";
 
 const { model } = $("#use").dataset;
@@ -23,7 +24,7 @@ onPress($("#compare"), async () => {
 
 onPress($("#activate"), async () => {
   await send("PUT", `/admin${campaignPath}/model`, { model, rescore: $("#with-rescore").checked });
-  location.reload();
+  reload();
 });
 
 onPress($("#rescore"), async () => {

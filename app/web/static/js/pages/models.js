@@ -2,8 +2,9 @@ import { asUpload, campaign, campaignPath, pageAddress, request, send } from "..
 import { $ } from "../dom.js";
 import { act, onFiles, onPress, onSubmit } from "../forms.js";
 import { watchJobs } from "../jobs.js";
+import { goTo, reload } from "../leaving.js";
 
-const open = (modelId) => location.assign(pageAddress(`/admin/models/${modelId}`));
+const open = (modelId) => goTo(pageAddress(`/admin/models/${modelId}`));
 const form = $("#calibrate");
 
 /** Takes the lists from a fresh copy of the page, and leaves the forms as they are. */
@@ -44,7 +45,7 @@ for (const button of document.querySelectorAll("[data-roll-back]")) {
 for (const button of document.querySelectorAll("[data-deactivate]")) {
   onPress(button, async () => {
     await send("DELETE", `/admin${campaignPath}/model?${new URLSearchParams({ analyte: button.dataset.deactivate })}`);
-    location.reload();
+    reload();
   });
 }
 

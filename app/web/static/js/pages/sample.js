@@ -2,13 +2,14 @@ import { get, send } from "../api.js";
 import { GRADE, RESULT, SAMPLE, STORED } from "../columns.js";
 import { $, el, put, table } from "../dom.js";
 import { attempt, onPress } from "../forms.js";
+import { reload } from "../leaving.js";
 import { MINERALS } from "../minerals.js";
 
 const path = `${location.pathname}/interval`;
 
 async function choose(measurement) {
   await send("PUT", path, { measurement });
-  location.reload();
+  reload();
 }
 
 function standing(scan, interval) {
