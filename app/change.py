@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from pydantic_core import to_json
 
+from app import progress
 from app.checks import holding
 from app.domain.campaign import Campaign
 from app.domain.events import Actor, Event
@@ -65,6 +66,7 @@ class Change:
 def changing(site: Site, actor: Actor) -> Iterator[Change]:
     with site.write() as connection:
         yield (change := Change(site, connection, actor))
+        progress.committing()
     # After the commit: a console that blocks must not hold up every other writer.
     for event in change.events:
         log.info(event.action, extra={"fields": {"actor": actor.name, "subject": event.subject}})

@@ -30,6 +30,7 @@ from app.api import (
     register,
     signals,
     teaching,
+    work,
 )
 from app.api.access import Access
 from app.api.batching import Batcher
@@ -94,6 +95,7 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
     app.state.keeper, app.state.merges = keeper, Merges(site)
     app.state.posts = Batcher(partial(posts.post, site))
     app.state.predictions = Batcher(partial(posts.predict, site), partial(posts.is_brief, site))
+    app.state.under_way = {}
     problems.answer_errors(app)
     for door in (
         signals,
@@ -110,6 +112,7 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
         teaching,
         admin_merging,
         admin_people,
+        work,
         metrics,
     ):
         app.include_router(door.router)

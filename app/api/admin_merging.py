@@ -123,3 +123,10 @@ def back_up_now(keeper: TheKeeper) -> BackupStatus:
     """Start one more dated backup."""
     keeper.back_up_now()
     return keeper.status()
+
+
+@router.post("/backups/cancel")
+def cancel_backup(keeper: TheKeeper) -> BackupStatus:
+    """Stop the backup under way. No file of it stays."""
+    keeper.cancel()
+    return keeper.status()

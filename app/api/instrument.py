@@ -12,12 +12,19 @@ from app.acquisition.choosing import Chosen, InstrumentChoice
 from app.acquisition.folder import FolderStation
 from app.acquisition.state import Acquisition, InstrumentState, ScanRequest
 from app.acquisition.station import Station
-from app.api.routing import Caller, TheSite, TheStation, TheSwitch, new_router
+from app.api.routing import Caller, Route, TheSite, TheStation, TheSwitch, new_router
 from app.domain.values import Name, Value
 from app.errors import ConflictError
 from app.reporting.browsing import Curve
 
-router = new_router(tags=["Instrument"])
+
+class _InstrumentRoute(Route):
+    """No rollback undoes what an instrument did, and a scan has a Cancel of its own."""
+
+    can_be_cancelled = False
+
+
+router = new_router(tags=["Instrument"], route_class=_InstrumentRoute)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,6 +3,7 @@
 import io
 import tempfile
 from collections.abc import AsyncGenerator, Callable, Coroutine
+from functools import partial
 from typing import Annotated, Any, get_origin
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -15,7 +16,7 @@ from starlette.concurrency import run_in_threadpool
 from app import limits
 from app.acquisition.choosing import Switch
 from app.acquisition.station import Station
-from app.api import idempotency, problems
+from app.api import idempotency, problems, watching
 from app.api.access import Access
 from app.api.arrays import read_json
 from app.domain.events import Actor
@@ -85,6 +86,8 @@ class Served:
 class Route(APIRoute):
     """Refuses a query parameter that it doesn't declare, and makes a write safe to retry."""
 
+    can_be_cancelled = True
+
     def get_route_handler(self) -> Handler:
         served = Served(self)
         handle = self.handler(served)
@@ -100,7 +103,9 @@ class Route(APIRoute):
         return checked
 
     def handler(self, served: Served) -> Handler:
-        handle = super().get_route_handler()
+        handle: Handler = super().get_route_handler()
+        if self.can_be_cancelled:
+            handle = partial(watching.watched, handle)
 
         async def write(request: Request) -> Response:
             return await idempotency.once(request, handle)

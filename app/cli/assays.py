@@ -15,6 +15,7 @@ from app.cli.common import (
     the_site,
 )
 from app.cli.laboratory import PANEL
+from app.cli.working import working
 from app.domain.events import CLI
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def assays(
     asked |= given(sheet=sheet, decimal_mark=decimal_mark, jumps=jumps)
     asked |= given(id_column=id_column, copper_column=copper_column, hole_column=hole_column)
     options = checked(AssayOptions, asked | given(from_column=from_column, to_column=to_column))
-    with the_site(create=not dry_run) as site:
+    with the_site(create=not dry_run) as site, working("Joining the assays"):
         report = import_assays(site, campaign, file.name, file.read_bytes(), options, CLI)
     print_json(report) if json else print(*_told(report), sep="\n")
 
@@ -131,7 +132,10 @@ def certificates(
             print_result(found, lambda _: [vars(each) for each in found], json=json)
             return
         asked = given(certificate=withdraw, file_id=file_id, reason=reason)
-        gone = stored.withdraw(site, campaign, checked(stored.CertificateWithdrawal, asked), CLI)
+        with working("Withdrawing the certificate"):
+            gone = stored.withdraw(
+                site, campaign, checked(stored.CertificateWithdrawal, asked), CLI
+            )
     print_json(gone) if json else print(
         f"Withdrew {gone.results} assays of {gone.samples} samples."
     )

@@ -12,8 +12,8 @@ from app.cli.common import (
     given,
     print_result,
     the_site,
-    wait_for_job,
 )
+from app.cli.working import wait_for_job, working
 from app.domain.events import CLI
 
 if TYPE_CHECKING:
@@ -45,7 +45,9 @@ def calibrate(
 
     wanted = given(campaign=campaign, method=method, target=target, hold_out=hold_out)
     with the_site() as site:
-        job = wait_for_job(site, training.start(site, checked(training.Calibrate, wanted), CLI))
+        job = wait_for_job(
+            site, training.start(site, checked(training.Calibrate, wanted), CLI), "Calibrating"
+        )
         print(validated(site, str(job.model), site.campaign(campaign)).summary())
     print(f"\nModel: {job.model}")
 
@@ -58,7 +60,7 @@ def screen(campaign: CampaignOption = "default", json: JsonOption = False) -> No
 
     asked = checked(screening.Screen, {"campaign": campaign})
     with the_site(create=False) as site:
-        wait_for_job(site, screening.start(site, asked, CLI))
+        wait_for_job(site, screening.start(site, asked, CLI), "Trying every analyte")
         print_result(screening.latest(site, campaign), lambda found: found.analytes, json=json)
 
 
@@ -109,7 +111,9 @@ def activate(
     asked = checked(activation.Activation, {"model": model, "rescore": rescore})
     with the_site(create=not dry_run) as site:
         if dry_run:
-            return print_result(comparing.compare(site, campaign, model))
+            with working("Comparing"):
+                compared = comparing.compare(site, campaign, model)
+            return print_result(compared)
         print_result(activation.activate(site, campaign, asked, CLI), _active)
         return _finish_rescores(site, campaign) if rescore else None
 
@@ -157,7 +161,8 @@ def _finish_rescores(site: "Site", campaign: str) -> None:
     from app.jobs import following
 
     job = next(each for each in following.newest(site, campaign) if each.kind == "rescore")
-    print(f"Re-scored {wait_for_job(site, job).done} measurements", file=sys.stderr)
+    job = wait_for_job(site, job, "Re-scoring")
+    print(f"Re-scored {job.done} measurements", file=sys.stderr)
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -168,7 +173,7 @@ def reprocess(campaign: CampaignOption = "default") -> None:
 
     asked = checked(reprocessing.Reprocess, {"campaign": campaign})
     with the_site() as site:
-        wait_for_job(site, reprocessing.start(site, asked, CLI))
+        wait_for_job(site, reprocessing.start(site, asked, CLI), "Reprocessing")
     print(f"All scans stored in {campaign} now have its present settings.")
 
 
@@ -186,5 +191,7 @@ def rescore(
 
     wanted = given(campaign=campaign, model=model, status=status, since=since, until=until)
     with the_site() as site:
-        job = wait_for_job(site, rescoring.start(site, checked(rescoring.Rescore, wanted), CLI))
+        job = wait_for_job(
+            site, rescoring.start(site, checked(rescoring.Rescore, wanted), CLI), "Re-scoring"
+        )
     print(f"Re-scored {job.done} measurements with model {job.model}")

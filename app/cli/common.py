@@ -13,7 +13,6 @@ import typer
 from app.errors import ConflictError
 
 if TYPE_CHECKING:
-    from app.domain.job import Job
     from app.site import Site
 
 T = TypeVar("T")
@@ -145,31 +144,3 @@ def writing_csv(path: Path, excel: bool | None = None) -> Iterator[BinaryIO]:
             file.write(b"" if all(line.isascii() for line in text) else codecs.BOM_UTF8)
             text.seek(0)
             shutil.copyfileobj(text, file)
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def wait_for_job(site: "Site", job: "Job") -> "Job":
-    """Work on a job, beside any other workers, until it ends."""
-    import time
-
-    from app.jobs import following
-    from app.jobs.worker import Worker
-
-    with Worker(site).working(), progress_bar(job.kind.capitalize()) as show:
-        while job.state in ("queued", "running"):
-            time.sleep(0.1)
-            job = following.get(site, job.id)
-            show(job.done, job.total)
-    if job.state != "done":
-        raise ConflictError(job.message or f"The job was {job.state}.")
-    return job

@@ -18,6 +18,7 @@ from app.cli.common import (
     the_site,
 )
 from app.cli.filtering import with_filters
+from app.cli.working import working
 from app.domain.events import CLI
 
 if TYPE_CHECKING:
@@ -211,6 +212,6 @@ def demo() -> None:
     """Fill the demo campaign with simulated drill holes, quality checks and assays."""
     from app.workspace.demo import fill
 
-    with the_site() as site:
+    with the_site() as site, working("Filling the demo"):
         made = fill(site, CLI)["measurements"]
-        print(f"The demo campaign has {made} more simulated measurements.")
+    print(f"The demo campaign has {made} more simulated measurements.")

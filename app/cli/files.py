@@ -15,6 +15,7 @@ from app.cli.common import (
     writing_csv,
 )
 from app.cli.filtering import with_filters
+from app.cli.working import working
 
 if TYPE_CHECKING:
     from app.domain.filters import Filters
@@ -64,7 +65,7 @@ def export(
         form, filters, floor, assays_only, collars=collars, surveys=surveys, **wanted
     )
     target = writing_csv(out, excel) if out.suffix.lower() == ".csv" else writing(out)
-    with the_site(create=False) as site, target as file:
+    with the_site(create=False) as site, working("Exporting"), target as file:
         if table:
             notes = hole_tables.export(site, filters.campaign, table, file)
         else:
@@ -81,6 +82,6 @@ def report(
     """Write the printable report of the instrument, method, model and quality control."""
     from app.web.report import standalone_report
 
-    with the_site(create=False) as site, writing(out) as file:
+    with the_site(create=False) as site, working("Writing the report"), writing(out) as file:
         file.write(standalone_report(site, campaign).encode())
     print(f"Wrote {out}")

@@ -15,6 +15,7 @@ from app.cli.common import (
     the_site,
     writing,
 )
+from app.cli.working import working
 from app.domain.events import CLI
 
 commands = typer.Typer()
@@ -55,7 +56,7 @@ def holes(
     told = given(crs=crs, dip=dip, sheet=sheet, survey_sheet=survey_sheet)
     options = checked(HoleOptions, told | columns | {"feet": feet, "dry_run": dry_run})
     first, second = (File(p.name, p.read_bytes()) if p else None for p in (collars, surveys))
-    with the_site() as site:
+    with the_site() as site, working("Reading the holes"):
         report = collaring.load(site, campaign, first, second, options, CLI)
     if json:
         print_json(report)
@@ -100,7 +101,8 @@ def log(
     told = given(hole=hole, from_m=from_m, to_m=to_m, top_pct=top_pct, scalar=scalar)
     asked = checked(LogRequest, told)
     with the_site(create=False) as site:
-        logs = compile_logs(site, campaign, asked)
+        with working("Drawing the logs"):
+            logs = compile_logs(site, campaign, asked)
         if out:
             return _write(out, sheets(site.campaign(campaign), logs, asked)[0])
     return print_json(logs)
@@ -126,7 +128,8 @@ def plan(
     area = given(west=west, east=east, south=south, north=north)
     asked = checked(PlanRequest, given(floor_m=floor, height_m=height, by=by, hole=hole) | area)
     with the_site(create=False) as site:
-        found = compile_plan(site, campaign, asked)
+        with working("Drawing the plan"):
+            found = compile_plan(site, campaign, asked)
         if not found.samples:
             print("No sample with a collar or a position lies in that range.", file=sys.stderr)
         if out:

@@ -14,9 +14,9 @@ from app.cli.common import (
     given,
     print_json,
     print_result,
-    progress_bar,
     the_site,
 )
+from app.cli.working import working
 from app.domain.events import CLI
 
 if TYPE_CHECKING:
@@ -63,8 +63,8 @@ def import_(
     named = {f"{role}_column": text for role, _, text in (c.partition("=") for c in column or ())}
     said = given(scale=scale, sheet=sheet, feet=feet, condition=condition)
     options = checked(ImportOptions, said | named)
-    with the_site() as site, progress_bar("Reading" if dry_run else "Importing") as progress:
-        work = (site, campaign, files_at(paths), grouping, CLI, progress)
+    with the_site() as site, working("Reading the files"):
+        work = (site, campaign, files_at(paths), grouping, CLI)
         report = import_files(*work, options=options, dry_run=dry_run)
     _finish(report, json)
 
@@ -89,8 +89,9 @@ def undo_import(id: ImportId, json: JsonOption = False) -> None:
     """Void what an import stored, and put back what it replaced or filled in."""
     from app.ingest import past_imports
 
-    with the_site(create=False) as site:
-        print_result(past_imports.undo(site, id, CLI), json=json)
+    with the_site(create=False) as site, working("Undoing the import"):
+        undone = past_imports.undo(site, id, CLI)
+    print_result(undone, json=json)
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -107,8 +108,9 @@ def regroup(
     from app.ingest.grouping import Grouping
 
     grouping = checked(Grouping, given(group_by=group_by, repeats=repeats))
-    with the_site(create=False) as site:
-        _finish(past_imports.regroup(site, id, grouping, CLI, dry_run=dry_run), json)
+    with the_site(create=False) as site, working("Regrouping"):
+        report = past_imports.regroup(site, id, grouping, CLI, dry_run=dry_run)
+    _finish(report, json)
 
 
 def _finish(report: "ImportReport", json: bool) -> None:

@@ -15,6 +15,7 @@ from app.cli.common import (
     print_table,
     the_site,
 )
+from app.cli.working import working
 from app.domain.events import CLI
 
 commands = typer.Typer()
@@ -37,7 +38,7 @@ def lab_list(
     """Print, as CSV, which samples to send to the laboratory. `dispatch` keeps the list."""
     from app.calibration.lab_list import ListOptions, choose
 
-    with the_site(create=False) as site:
+    with the_site(create=False) as site, working("Choosing samples"):
         picks = choose(site, campaign, ListOptions(count=count, send_to_lab=send_to_lab))
     print_table([("sample_id", "why"), *((pick.sample_id, pick.why) for pick in picks)], out)
 
@@ -58,7 +59,8 @@ def dispatch(
     from app.errors import ConflictError
 
     with the_site(create=False) as site:
-        picks = choose(site, campaign, ListOptions(count=count, send_to_lab=send_to_lab))
+        with working("Choosing samples"):
+            picks = choose(site, campaign, ListOptions(count=count, send_to_lab=send_to_lab))
         if not (packed := [*map(vars, picks), *({"sample_id": id_} for id_ in add or ())]):
             raise ConflictError("No sample is left to send: each has an assay, or awaits one.")
         asked = checked(dispatching.NewDispatch, given(name=name, samples=packed))
@@ -100,7 +102,7 @@ def quality(campaign: CampaignOption = "default", json: JsonOption = False) -> N
     """Say how the active models do against the laboratory and the checks."""
     from app.calibration.quality import assess
 
-    with the_site(create=False) as site:
+    with the_site(create=False) as site, working("Judging the models"):
         found = assess(site, site.campaign(campaign))
     lines: dict[str, object] = {"model": found.model}
     for own in (found, *found.analytes.values()):

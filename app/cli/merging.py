@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.common import InputFile, JsonOption, print_json, progress_bar, the_site
+from app.cli.common import InputFile, JsonOption, print_json, the_site
+from app.cli.working import working
 from app.domain.events import CLI
 
 if TYPE_CHECKING:
@@ -32,8 +33,8 @@ def merge(
     from app.workspace.merging.merge import MergeOptions, merge
 
     options = MergeOptions(setup_only=setup_only, dry_run=dry_run)
-    with the_site(create=not dry_run) as site, progress_bar("Merging") as show:
-        report = merge(site, backup, options, CLI, show)
+    with the_site(create=not dry_run) as site, working("Merging"):
+        report = merge(site, backup, options, CLI)
     print_json(report) if json else print(*_told(report), sep="\n")
 
 
@@ -87,7 +88,9 @@ def backups(
         if folder or off:
             dated_backups.choose(site, folder and folder.expanduser().absolute(), CLI)
         if folder or now:
-            print(f"Backed up to {dated_backups.make(site)}")
+            with working("Backing up"):
+                file = dated_backups.make(site)
+            print(f"Backed up to {file}")
         print(f"Backups: {dated_backups.examine(site)}.")
 
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.common import CampaignOption, JsonOption, given, print_json, the_site, wait_for_job
+from app.cli.common import CampaignOption, JsonOption, given, print_json, the_site
+from app.cli.working import wait_for_job
 from app.domain.events import CLI
 
 commands = typer.Typer()
@@ -61,7 +62,7 @@ def name_minerals(campaign: CampaignOption = "default") -> None:
 
     with the_site(create=False) as site:
         asked = checked(renaming.Rename, {"campaign": campaign})
-        job = wait_for_job(site, renaming.start(site, asked, CLI))
+        job = wait_for_job(site, renaming.start(site, asked, CLI), "Naming the minerals")
         answers = renaming.overview(site, campaign).answers
     for answer, count in answers.items():
         print(f"{answer}: {count}")

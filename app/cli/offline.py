@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
+from app import progress
 from app.cli import offline_models
 from app.cli.common import writing
 from app.cli.offline_models import PANEL
+from app.cli.working import working
 
 commands = typer.Typer()
 commands.add_typer(offline_models.commands)
@@ -44,9 +46,12 @@ def simulate(
     from drivers.simulator.conditions import Conditions
 
     seed = secrets.randbelow(10**6) if seed is None else seed
-    grid, rows, grades = ore.numbered(count, seed, Conditions(wet, shift_nm, second_instrument))
-    fields = ((f"SIM-{seed}-{n:05}", round(grade, 4)) for n, grade in enumerate(grades.tolist(), 1))
-    with writing(out) as file:
+    with working("Simulating"), writing(out) as file:
+        grid, rows, grades = ore.numbered(count, seed, Conditions(wet, shift_nm, second_instrument))
+        ids = [f"SIM-{seed}-{n:05}" for n in range(1, count + 1)]
+        fields = zip(
+            progress.counted("Writing", ids), (round(g, 4) for g in grades.tolist()), strict=True
+        )
         write_spectra(("id", "cu_pct"), grid, zip(fields, rows.round(6), strict=True), file)
     print(f"Wrote {count} rows of simulated ore to {out}")
 

@@ -2,12 +2,15 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.common import InputFile, print_table, progress_bar, writing
+from app import progress
+from app.cli.common import InputFile, print_table, writing
+from app.cli.working import working
 from app.errors import InvalidError
 
 if TYPE_CHECKING:
@@ -67,7 +70,8 @@ def train(
     from app.reporting.validation_plot import plot_svg
     from models import modelfile, report, training
 
-    found, again = _table(table), [_table(path) for path in rescans or ()]
+    with working("Reading the table"):
+        found, again = _table(table), [_table(path) for path in rescans or ()]
     numbers, at_least = _numbers(found, target)
     if numbers is None and cutoff is not None:
         raise InvalidError(f"{target!r} holds labels, so it has no cut-off.")
@@ -77,7 +81,7 @@ def train(
         hole = (hole or group) if hold_out else None
     sample = group or sample
     texts = (cell for each in (found, *again) for column in each.fields.values() for cell in column)
-    with writing(out) as file, progress_bar("Training") as progress:
+    with working("Training"), writing(out) as file:
         model = training.train(
             found.values,
             found.column(target) if numbers is None else numbers,
@@ -98,7 +102,7 @@ def train(
             simulated=any(text.startswith(SIMULATED_PREFIX) for text in texts),
             provenance=f"Trained on {table.name}",
             seed=seed,
-            progress=progress,
+            progress=partial(progress.tell, "Training"),
         )
         file.write(modelfile.dump(model))
     if not group and (column := hole if model.card.validated_by == "hole" else sample):
@@ -128,8 +132,9 @@ def predict(
     if out and out.exists() and any(map(out.samefile, (table, model))):
         raise InvalidError(f"{out} is one of the inputs. Give --out another name.")
     loaded = modelfile.load(model.read_bytes())
-    found = _table(table)
-    said = loaded.predict(found.values, found.wavelengths_nm)
+    with working("Predicting"):
+        found = _table(table)
+        said = loaded.predict(found.values, found.wavelengths_nm)
     lines: list[tuple[object, ...]] = [
         ("id", "value", "low", "high", "status", "probability", "reason")
     ]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app import progress
 from app.cli import summaries
 from app.cli.common import (
     CampaignOption,
@@ -19,9 +20,9 @@ from app.cli.common import (
     given,
     print_json,
     print_result,
-    progress_bar,
     the_site,
 )
+from app.cli.working import working
 from app.domain.events import CLI
 from app.errors import UnavailableError
 
@@ -63,7 +64,7 @@ def samples(
     columns = {f"{role}_column": heading for role, heading in assignments(column).items()}
     fields = {"feet": feet, "dry_run": dry_run, "sheet": sheet} | columns
     options = checked(registering.RegisterOptions, fields)
-    with the_site() as site:
+    with the_site() as site, working("Reading the register"):
         name = printable(file.name)
         report = registering.load(site, campaign, name, file.read_bytes(), options, CLI)
     if json:
@@ -116,11 +117,12 @@ def scan(
             ask("Put the sample under the probe")
         run = station.start(order, CLI)
         try:
-            with progress_bar("Scanning") as show:
+            with working("Scanning"):
+                progress.may_stop("Any files that had arrived are put aside under its id.")
                 while run.state in ("scanning", "saving"):
                     time.sleep(0.05)
                     run = station.presses.acquisition(run.id)
-                    show(run.done, run.total)
+                    progress.tell("Scanning", run.done, run.total)
         finally:
             station.cancel(run.id)  # Or the next start would still be waiting for this sample.
     if run.measurement is None:

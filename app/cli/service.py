@@ -7,6 +7,7 @@ import typer
 
 from app.cli.common import InputFile, InstrumentOption, ProfileOption, the_site
 from app.cli.lifetime import until_stopped
+from app.cli.working import working
 
 commands = typer.Typer()
 _PANEL = "Service"
@@ -86,7 +87,8 @@ def backup(
     from app.workspace import backups
 
     file = file or Path(f"orelight-{datetime.now():%Y%m%d-%H%M%S}.backup")
-    backups.back_up(Settings(), file)
+    with working("Backing up"):
+        backups.back_up(Settings(), file)
     print(f"Backed up to {file}")
 
 
@@ -106,9 +108,12 @@ def restore(
     from app.workspace import backups
 
     if dry_run:
-        print(backups.preview(Settings(), file))
+        with working("Checking the backup"):
+            loss = backups.preview(Settings(), file)
+        print(loss)
         return
-    backups.restore(Settings(), file, replace=replace, say=print)
+    with working("Restoring"):
+        backups.restore(Settings(), file, replace=replace, say=print)
     with the_site():  # Works out the holds of an earlier release's data, for a running server.
         print(f"Restored {file}")
 
@@ -119,7 +124,8 @@ def doctor(host: str = "127.0.0.1", port: Port = 8000) -> None:
     from app.settings import Settings
     from app.workspace.doctor import examine
 
-    findings = list(examine(Settings(), host, port))
+    with working("Checking"):
+        findings = list(examine(Settings(), host, port))
     for subject, ok, text in findings:
         print(f"{'ok  ' if ok else 'FAIL'} {subject}: {text}")
     raise typer.Exit(not all(finding.ok for finding in findings))

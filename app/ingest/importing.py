@@ -1,9 +1,10 @@
 """Storing and scoring files, or showing what that would make."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import PureWindowsPath
 
+from app import progress
 from app.domain.campaign import Campaign
 from app.domain.events import Actor
 from app.domain.stamps import new_id
@@ -20,8 +21,7 @@ from app.site import Site
 from app.store import imports
 
 _BYTES_PER_COMMIT = 4 * 2**20
-
-Progress = Callable[[int, int], None]
+_KEPT = "What was imported so far stays. Import the same files to go on, or undo the import."
 
 
 def import_files(
@@ -30,7 +30,6 @@ def import_files(
     sources: Iterable[SourceFile],
     grouping: Grouping,
     actor: Actor,
-    progress: Progress = lambda done, total: None,
     *,
     options: ImportOptions = ImportOptions(),  # noqa: B008
     dry_run: bool = False,
@@ -56,14 +55,17 @@ def import_files(
 
     def found() -> Iterator[Candidate]:
         for done, group in enumerate(groups):
-            progress(done, len(groups))
             for each in candidates_of(site, campaign, group, grouping, options, report):
+                # One table may hold all the work, so the words count too.
+                doing = f"{'Read' if dry_run else 'Imported'} {report.measurements:,} measurements"
+                progress.tell(doing, done, len(groups) if len(groups) > 1 else 0)
                 each.condition = options.condition
                 yield from regrouping.carry_over(each, report) if regrouping else [each]
 
     for run in _in_commits(found()):
         work.take(run)
-    progress(len(groups), len(groups))
+        if not dry_run:
+            progress.may_stop(_KEPT)
     return report if dry_run else work.finish()
 
 

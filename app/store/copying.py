@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Connection, MetaData, Table, delete, exc, func, select, update
 
+from app import progress
 from app.errors import ConflictError
 from app.store import schema
 from app.store.database import WAIT_S, insert_new
@@ -18,6 +19,7 @@ Row = Sequence[Any]
 
 # Rows that can be megabytes each are fetched few at a time.
 _ROWS_AT_ONCE = {"files": 4, "models": 4}
+_PAGES_AT_ONCE = 4096
 _POSTGRES_TYPES = {str: "text", bytes: "bytea", bool: "bool", int: "int4", float: "float8"}
 
 
@@ -75,23 +77,42 @@ def replace_all(source: Connection, target: Connection) -> None:
     if source.dialect.name == "postgresql":
         # Before the snapshot begins, which would see the tables empty after a restore's TRUNCATE.
         source.exec_driver_sql(f"LOCK {_names(tables)} IN ACCESS SHARE MODE")
+    total = sum(source.execute(select(func.count()).select_from(t)).scalar_one() for t in tables)
+    done = 0
+
+    def told(table: Table) -> Iterator[Sequence[Row]]:
+        nonlocal done
+        for rows in _rows(source, table):
+            progress.tell("Copying", done := done + len(rows), total)
+            yield rows
+
     with _emptied(target, tables):
         for table in tables:
-            load(target, table, _rows(source, table))
+            load(target, table, told(table))
+        progress.tell("Checking the copy")
 
 
 def restore_all(backup: Connection, target: Connection) -> None:
     """The last thing done in its transaction. One SQLite file takes another's pages whole."""
     if target.dialect.name != "sqlite":
         replace_all(backup, target)
+        progress.committing()
         return
     pages: Any = backup.connection.driver_connection
     backup.exec_driver_sql("PRAGMA user_version=0")  # Its checksum won't hold once it is at work.
     backup.exec_driver_sql("COMMIT")
     # The copy is a transaction of its own. The caller's locks still keep other writers out.
     target.exec_driver_sql("COMMIT")
+
+    def copied(_status: int, left: int, total: int) -> None:
+        if left <= _PAGES_AT_ONCE:  # The last step commits.
+            progress.committing()
+        progress.tell("Copying", total - left, total)
+
+    size = backup.exec_driver_sql("PRAGMA page_count").scalar_one()
+    copied(0, size, size)
     with _reported_as_any_other(sqlite3.Error):
-        pages.backup(target.connection.driver_connection)
+        pages.backup(target.connection.driver_connection, pages=_PAGES_AT_ONCE, progress=copied)
 
 
 @contextmanager

@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 
 import filelock
-from sqlalchemy import Connection, Insert, Table, exc
+from sqlalchemy import Connection, Insert, Table, event, exc
 
+from app import progress
 from app.errors import UnavailableError
 from app.store.claims import Claims
 from app.store.engines import postgres_engine, sqlite_engine, url_of
@@ -43,6 +44,10 @@ class Database:
     def read(self) -> Iterator[Connection]:
         try:
             with self._engine.connect() as connection:
+                if work := progress.current():
+                    event.listen(
+                        connection, "before_cursor_execute", lambda *_: work.stop_if_cancelled()
+                    )
                 yield connection
         except (exc.DBAPIError, exc.TimeoutError) as error:
             if _is_our_fault(error):

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, case, func, literal_column, or_, select
 
+from app import progress
 from app.domain import days
 from app.domain.campaign import Campaign
 from app.domain.filters import Filters
@@ -95,7 +96,11 @@ def ids_in_runs(
     connection: Connection, campaign: Campaign, filters: Filters, size: int
 ) -> Iterator[Sequence[str]]:
     query = select(m.id).where(*matching(campaign, filters)).order_by(m.id)
-    return connection.scalars(query.execution_options(yield_per=size)).partitions()
+    total = count(connection, campaign, filters) if progress.current() else 0
+    runs = connection.scalars(query.execution_options(yield_per=size)).partitions()
+    for number, ids in enumerate(runs):
+        progress.tell("Reading measurements", number * size, total)
+        yield ids
 
 
 def ids_between(

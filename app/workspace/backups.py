@@ -8,6 +8,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+from app import progress
 from app.errors import ConflictError, InvalidError, NotFoundError, UnavailableError
 from app.settings import Settings
 from app.store import copying, schema, users
@@ -89,6 +90,7 @@ def opened(file: Path, work_in: Path) -> Iterator[Database]:
             "Run `orelight backup` on it, and use that file."
         )
     with scratch(work_in) as copy:
+        progress.tell("Checking the backup")
         shutil.copyfile(file, copy)
         intact = is_intact(copy)
         with closing(Database(copy)) as backup:

@@ -9,7 +9,7 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 from app.change import changing
 from app.domain.events import Actor, Event
 from app.errors import REFUSALS, ConflictError, InvalidError, UnavailableError
+from app.progress import Cancelled, Progress, Work
 from app.settings import Settings
 from app.site import Site
 from app.store import copying
@@ -29,6 +30,7 @@ EVERY = timedelta(hours=1)
 NEWEST_KEPT, DAYS_KEPT, MONTHS_KEPT = 3, 7, 6
 _LOOK_EVERY_S, _RETRY_AFTER_S = 60, 600
 _LEFT_FREE_BYTES = 1_000_000_000
+_BACKING_UP = "Backing up"
 _GROWING = ("measurements", "signals", "results", "events", "edits")
 
 
@@ -58,6 +60,7 @@ class BackupStatus:
     same_disk: bool
     """No folder has been chosen, so they are kept in the data folder and would be lost with it."""
     running: bool = False
+    progress: Progress | None = None
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ def _ago(at: datetime) -> str:
     return "just now"
 
 
-def status(site: Site, running: bool = False) -> BackupStatus:
+def status(site: Site) -> BackupStatus:
     record = _read(site.settings)
     place = _place(site, record)
     folder, last_file = (str(each) if each else None for each in (place, record.last_file))
@@ -90,7 +93,7 @@ def status(site: Site, running: bool = False) -> BackupStatus:
     problem = _missing(record) or record.failure
     current = record.rows == _rows(site)
     return BackupStatus(
-        folder, last_file, record.last_at, age(site.settings), current, problem, same_disk, running
+        folder, last_file, record.last_at, age(site.settings), current, problem, same_disk
     )
 
 
@@ -166,14 +169,24 @@ def is_due(site: Site, at: datetime) -> bool:
 class Keeper:
     def __init__(self, site: Site) -> None:
         self._site, self._woken = site, threading.Event()
-        self._asked = self._stopping = self._is_busy = False
+        self._work: Work | None = None
+        self._asked: Work | None = None
+        self._stopping = False
 
     def status(self) -> BackupStatus:
-        return status(self._site, self._asked or self._is_busy)
+        work = self._asked or self._work
+        return replace(
+            status(self._site), running=bool(work), progress=work.progress if work else None
+        )
 
     def back_up_now(self) -> None:
-        self._asked = True
+        self._asked = Work(_BACKING_UP)
         self._woken.set()
+
+    def cancel(self) -> None:
+        """One that is due is tried again later, as after a failure."""
+        for work in filter(None, (self._asked, self._work)):
+            work.cancel()
 
     @contextmanager
     def keeping(self) -> Iterator[None]:
@@ -192,13 +205,16 @@ class Keeper:
             pause_s = _LOOK_EVERY_S
             try:
                 if self._asked or is_due(self._site, datetime.now(UTC)):
-                    self._is_busy, self._asked = True, False
-                    make(self._site)
+                    self._work, self._asked = self._asked or Work(_BACKING_UP), None
+                    with self._work.watched():
+                        make(self._site)
+            except Cancelled:
+                pause_s = _RETRY_AFTER_S
             except Exception as error:  # Whatever it was, the next backup must still be tried.
                 unforeseen = not isinstance(error, (*REFUSALS, OSError))
                 log.warning("No backup was made: %s", error, exc_info=unforeseen)
                 pause_s = _RETRY_AFTER_S
-            self._is_busy = False
+            self._work = None
             self._woken.wait(pause_s)
 
 

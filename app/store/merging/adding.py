@@ -1,10 +1,11 @@
 """The steps of a merge, all within the caller's transaction."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from sqlalchemy import Connection, Table, delete, insert, select, update
 
+from app import progress
 from app.domain.versions import Values, Version
 from app.runs import in_runs
 from app.store import copying
@@ -27,9 +28,6 @@ from app.store.tables import (
     samples,
 )
 
-Progress = Callable[[int, int], None]
-"""Told the rows done and their total. It stops the merge by raising."""
-
 _ROWS_AT_ONCE = 2000
 # A row's edits come after it, so that each side still has only its own when the two are compared.
 _TRAVELLING = sorted(
@@ -39,13 +37,13 @@ _TRAVELLING = sorted(
 _UNIQUE = [index for table in _TRAVELLING for index in table.indexes if index.unique]
 
 
-def add_all(ours: Connection, theirs: Connection, setup_only: bool, progress: Progress) -> Ledger:
+def add_all(ours: Connection, theirs: Connection, setup_only: bool) -> Ledger:
     """Both transactions come from `Database.rebuild`, and `theirs` is on a copy to throw away."""
     sides, ledger = (ours, theirs), Ledger()
     with _unchecked(ours), stamping.paused(theirs):
         for index in _UNIQUE:
             index.drop(theirs)
-        progress(0, 0)
+        progress.tell("Comparing")
         joining = [campaigns, samples, *([] if setup_only else [measurements, assays])]
         matching.share_aliases(sides, joining, ledger)
         if setup_only:
@@ -55,7 +53,6 @@ def add_all(ours: Connection, theirs: Connection, setup_only: bool, progress: Pr
         matching.agree_on_shipped_models(sides)
         matching.respell_holes(sides)
         matching.join_measurements(sides, ledger)
-        progress(0, 0)
         revisions.align(sides)
         apart = [mending.sharing(side) for side in sides]
         held = [matching.assay_ids(side) for side in sides]
@@ -63,31 +60,27 @@ def add_all(ours: Connection, theirs: Connection, setup_only: bool, progress: Pr
         done = 0
         for table in _TRAVELLING:
             for count in _add_table(sides, table, setup_only, ledger):
-                progress(done := done + count, total + total // 10)
+                progress.tell("Merging", done := done + count, total)
         copying.analyse(ours, _TRAVELLING)
-        for _ in _mend(ours, apart, held, ledger):
-            progress(done := done + total // 40, total + total // 10)
+        progress.tell("Joining what both sides have")
+        _mend(ours, apart, held, ledger)
     return ledger
 
 
 def _mend(
     ours: Connection, apart: list[dict[str, str]], held: list[set[str]], ledger: Ledger
-) -> Iterator[None]:
-    """Yields where the merge can tell its progress."""
+) -> None:
     mending.refuse_mixed_grids(ours)
     mending.trace_holes(ours, ledger.new_holes | ledger.changed[holes.name])
     mending.count_scans_once(ours, ledger)
     mending.join_samples(ours, apart, ledger)
-    yield
     mending.join_assays(ours, held, ledger)
     mending.leave_one_grade(ours, ledger)
     mending.part_dispatch_names(ours, ledger)
     mending.follow_samples(ours)
-    yield
     revisions.put_last_in_force(ours)
     mending.show_one_result(ours)
     _list_conflicts(ours, ledger)
-    yield
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from app import progress
 from app.change import Change
 from app.checks import holding
 from app.domain.conflict import Conflict
@@ -16,7 +17,6 @@ from app.site import Site
 from app.store import campaigns, conflicts, copying, holds
 from app.store.database import Connection
 from app.store.merging import adding, mending
-from app.store.merging.adding import Progress
 from app.store.merging.ledger import Ledger
 from app.workspace import backups
 from app.workspace.merging.wording import describe
@@ -74,7 +74,6 @@ def merge(
     file: Path,
     options: MergeOptions,
     actor: Actor,
-    progress: Progress = lambda done, total: None,
     name: str | None = None,
 ) -> MergeReport:
     """A dry run does all the same work, so what it says is what a merge would do."""
@@ -85,13 +84,12 @@ def merge(
         site.database.rebuild() as ours,
     ):
         before = copying.count_rows(ours, _COUNTED)
-        ledger = adding.add_all(ours, theirs, options.setup_only, progress)
+        ledger = adding.add_all(ours, theirs, options.setup_only)
         ledger.added["minerals"] -= mending.leave_one_naming(
             ours, lambda: version(library.present(ours))
         )
         _review_holds(site.within(ours), ours, theirs)
         report = _report(ours, ledger, before, stored=not options.dry_run)
-        progress(1, 1)  # The last moment at which it can be stopped.
         if options.dry_run:
             raise _RehearsedError
         if report.brought_news:
@@ -99,6 +97,7 @@ def merge(
                 name or file.name, options.setup_only, report.added, report.new_conflicts
             )
             Change(site, ours, actor).record(None, event)
+        progress.committing()
     return report
 
 

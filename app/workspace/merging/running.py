@@ -16,6 +16,7 @@ from app.domain.events import Actor
 from app.domain.job import JobState
 from app.domain.stamps import new_id
 from app.errors import REFUSALS, ConflictError, InvalidError, NotFoundError
+from app.progress import Cancelled, Work
 from app.site import Site
 from app.workspace.backup_file import scratch
 from app.workspace.merging.merge import MergeOptions, MergeReport, merge
@@ -32,15 +33,12 @@ class MergeRun:
     setup_only: bool
     dry_run: bool
     state: JobState = "running"
+    doing: str = ""
     done: int = 0
     total: int = 0
-    """0 while the backup is being checked."""
+    """0 while it is not known."""
     message: str | None = None
     report: MergeReport | None = None
-
-
-class _CancelledError(Exception):
-    pass
 
 
 class Merges:
@@ -49,7 +47,7 @@ class Merges:
     def __init__(self, site: Site) -> None:
         self._site, self._starting = site, threading.Lock()
         self._runs: dict[str, MergeRun] = {}
-        self._cancelled: set[str] = set()
+        self._work = Work()
 
     def of_file(self, file: Path, options: MergeOptions, actor: Actor) -> MergeRun:
         if not file.is_absolute() or not file.is_file():
@@ -74,7 +72,7 @@ class Merges:
         return run
 
     def every(self) -> list[MergeRun]:
-        return list(self._runs.values())[::-1]
+        return [self.get(id_) for id_ in reversed(self._runs)]
 
     def get(self, id_: str) -> MergeRun:
         if id_ not in self._runs:
@@ -83,10 +81,13 @@ class Merges:
                 "trail shows whether the merge was stored.",
                 "no_such_merge",
             )
-        return self._runs[id_]
+        run = self._runs[id_]
+        return replace(run, **vars(self._work.progress)) if run.state == "running" else run
 
     def cancel(self, id_: str) -> MergeRun:
-        self._cancelled.add(self.get(id_).id)
+        with self._starting:
+            if self.get(id_).state == "running":
+                self._work.cancel()
         return self.get(id_)
 
     def _start(
@@ -96,18 +97,15 @@ class Merges:
             if any(each.state == "running" for each in self._runs.values()):
                 raise ConflictError("A merge is under way. Wait for it to end.", "merge_under_way")
             run = MergeRun(new_id(), name, options.setup_only, options.dry_run)
+            self._work = work = Work()
             self._runs = dict(list(self._runs.items())[-_REMEMBERED:]) | {run.id: run}
 
-        def progress(done: int, total: int) -> None:
-            if run.id in self._cancelled:
-                raise _CancelledError
-            self._runs[run.id] = replace(run, done=done, total=total)
-
-        def work() -> None:
+        def to_the_end() -> None:
             try:
-                report = merge(self._site, file, options, actor, progress, name)
+                with work.watched():
+                    report = merge(self._site, file, options, actor, name)
                 ended = replace(run, state="done", done=1, total=1, report=report)
-            except _CancelledError:
+            except Cancelled:
                 ended = replace(run, state="cancelled", message="Cancelled. Nothing was merged.")
             except Exception as error:
                 if not isinstance(error, (*REFUSALS, OSError)):
@@ -117,5 +115,5 @@ class Merges:
             tidy()
             self._runs[run.id] = ended
 
-        threading.Thread(target=work, name="merge", daemon=True).start()
+        threading.Thread(target=to_the_end, name="merge", daemon=True).start()
         return run

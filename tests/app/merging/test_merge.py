@@ -18,12 +18,13 @@ from tests.released import frozen
 
 DIES_BEFORE_ITS_COMMIT = """
 import os, pathlib, sys
+from app import progress
 from app.cli.common import the_site
 from app.domain.events import CLI
 from app.workspace.merging.merge import MergeOptions, merge
 with the_site() as site:
-    file = pathlib.Path(sys.argv[1])
-    merge(site, file, MergeOptions(), CLI, lambda done, total: 0 < done == total and os._exit(9))
+    progress.committing = lambda: os._exit(9)
+    merge(site, pathlib.Path(sys.argv[1]), MergeOptions(), CLI)
 """
 
 

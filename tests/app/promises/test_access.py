@@ -38,6 +38,7 @@ OPERATOR_WRITES = {
     "/api/v1/predict/analyte",
     "/api/v1/predict/copper",
     "/api/v1/predict/sonar",
+    "/api/v1/work/{id}/cancel",
     "/api/v1/imports",
     "/api/v1/imports/{id}/undo",
     "/api/v1/imports/{id}/regroup",
