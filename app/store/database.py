@@ -45,9 +45,8 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 if work := progress.current():
-                    event.listen(
-                        connection, "before_cursor_execute", lambda *_: work.stop_if_cancelled()
-                    )
+                    # Stopped in any later hook, the connection is dropped with no rollback.
+                    event.listen(connection, "before_execute", lambda *_: work.stop_if_cancelled())
                 yield connection
         except (exc.DBAPIError, exc.TimeoutError) as error:
             if _is_our_fault(error):

@@ -1,0 +1,25 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.app.api.user import get, ok
+from tests.app.service import OPERATOR_KEY, client, problem, wait_for
+
+REGISTER = "/api/v1/campaigns/default/register"
+
+
+def test_a_call_is_followed_and_cancelled_by_its_caller_alone(sqlite_api):
+    api, headers = sqlite_api, {"Orelight-Work": "w1", "Idempotency-Key": "k1"}
+
+    def load():
+        return api.post(REGISTER, files={"file": ("plan.csv", b"Sample\nA\n")}, headers=headers)
+
+    with ThreadPoolExecutor() as pool, api.app.state.site.write():  # Which holds the call up.
+        answer = pool.submit(load)
+        wait_for(lambda: api.get("/api/v1/work/w1").is_success)
+        with client(api.base_url, OPERATOR_KEY) as other:
+            problem(other.post("/api/v1/work/w1/cancel"), 404, "no_such_work")
+        problem(api.get(REGISTER, headers=headers), 409, "work_under_way")
+        assert ok(api.post("/api/v1/work/w1/cancel")).keys() == {"doing", "done", "total"}
+    assert "Nothing was changed" in problem(answer.result(), 409, "cancelled")["detail"]
+    problem(api.get("/api/v1/work/w1"), 404, "no_such_work")
+    assert get(api, "campaigns/default/register")["registered"] == 0
+    assert ok(load())["added"] == 1
