@@ -35,6 +35,7 @@ from app.api import (
 from app.api.access import Access
 from app.api.batching import Batcher
 from app.api.gate import Gate
+from app.api.router import built
 from app.geology.minerals import keeping_up
 from app.ingest import posts
 from app.jobs.worker import Worker
@@ -54,6 +55,7 @@ class _Service(FastAPI):
     def openapi(self) -> dict[str, Any]:
         """Adds what the gate and the route classes do, which FastAPI can't see."""
         if self.openapi_schema is None:
+            self.router.routes = built(self.router.routes)
             document = super().openapi()
             document["security"] = [{"key": []}]
             document["components"]["schemas"] |= problems.SCHEMAS
@@ -115,6 +117,6 @@ def create_app(site: Site, station: Station | None = None) -> FastAPI:
         work,
         metrics,
     ):
-        app.include_router(door.router)
+        app.router.routes += door.router.routes
     add_pages(app)
     return app

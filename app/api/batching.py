@@ -10,10 +10,12 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST_ITEMS = 256
+_TURNS = 3
+"""Of the event loop, from sending one answer to having read that caller's next request."""
 
 
 class Batcher(Generic[T, R]):
-    """No request waits for company: alone, it is a batch of one.
+    """A batch waits only for requests that are being read: alone, one is a batch of one.
 
     A batch runs in a thread, unless `is_brief` says that it is not worth the hand-over.
     If `work` raises, it must have changed nothing: the items are then tried again apart.
@@ -37,8 +39,8 @@ class Batcher(Generic[T, R]):
 
     async def _run(self) -> None:
         try:
-            while batch := self._waiting[:_MOST_ITEMS]:
-                del self._waiting[:_MOST_ITEMS]
+            while self._waiting:
+                batch = await self._gather()
                 answers = await self._answer([item for item, _ in batch])
                 for (_, future), answer in zip(batch, answers, strict=True):
                     if future.cancelled():
@@ -49,6 +51,15 @@ class Batcher(Generic[T, R]):
                         future.set_result(answer)
         finally:
             self._drain = None
+
+    async def _gather(self) -> list[tuple[T, asyncio.Future[R]]]:
+        """Without this, callers fall into groups that take turns, and each pays for a commit."""
+        quiet_turns = 0
+        while quiet_turns < _TURNS and (count := len(self._waiting)) < _MOST_ITEMS:
+            await asyncio.sleep(0)
+            quiet_turns = quiet_turns + 1 if len(self._waiting) == count else 0
+        batch, self._waiting = self._waiting[:_MOST_ITEMS], self._waiting[_MOST_ITEMS:]
+        return batch
 
     async def _answer(self, items: list[T]) -> Sequence[R | Exception]:
         try:

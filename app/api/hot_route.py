@@ -1,5 +1,6 @@
 """Routes that answer thousands of calls a second."""
 
+from functools import lru_cache
 from typing import Any, get_type_hints
 
 from fastapi import Request, Response
@@ -7,10 +8,11 @@ from fastapi.dependencies.models import Dependant
 from fastapi.dependencies.utils import solve_dependencies
 from fastapi.exceptions import RequestValidationError
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
 
 from app.api import arrays
 from app.api.bodies import Batch
-from app.api.routing import Handler, Route, Served
+from app.api.routing import Handler, Route
 from app.domain.values import Value, checked
 from app.errors import InvalidError
 
@@ -24,15 +26,20 @@ class HotRoute(Route):
     read as arrays. An endpoint that stores must see to its own Idempotency-Key.
     """
 
-    def handler(self, served: Served) -> Handler:
+    def handler(self) -> Handler:
         kinds = get_type_hints(self.endpoint)
         body_kind, query_kind = kinds["body"], kinds["query"]
         names = frozenset(query_kind.model_fields)
+        dependencies = self.dependant.dependencies
+
+        @lru_cache(maxsize=64)
+        def query_of(text: bytes) -> Value:
+            asked = QueryParams(text).items()
+            return checked(query_kind, {name: value for name, value in asked if name in names})
 
         async def handle(request: Request) -> Response:
-            given = await _solve(request, served.dependencies) if served.dependencies else {}
-            own = (each for each in request.query_params.multi_items() if each[0] in names)
-            query = checked(query_kind, dict(own))
+            given = await _solve(request, dependencies) if dependencies else {}
+            query = query_of(request.scope["query_string"])
             body = await _read(request, body_kind)
             response: Response = await self.endpoint(request, body, query, **given)
             return response

@@ -3,15 +3,15 @@
 import io
 import tempfile
 from collections.abc import AsyncGenerator, Callable, Coroutine
-from functools import partial
+from functools import lru_cache, partial
 from typing import Annotated, Any, get_origin
 
-from fastapi import APIRouter, Depends, Request, Response
-from fastapi.dependencies.models import Dependant
+from fastapi import Depends, Request, Response
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import Cookie, Header, Path
-from fastapi.routing import APIRoute, iter_route_contexts
+from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
 
 from app import limits
 from app.acquisition.choosing import Switch
@@ -19,6 +19,7 @@ from app.acquisition.station import Station
 from app.api import idempotency, problems, watching
 from app.api.access import Access
 from app.api.arrays import read_json
+from app.api.router import Router
 from app.domain.events import Actor
 from app.domain.faults import Fault, FieldsError
 from app.jobs.worker import Worker
@@ -58,51 +59,31 @@ class _ApiRequest(Request):
         return read_json(await self.body())
 
 
-class Served:
-    """What a route takes in one application, which may add dependencies to the route's own."""
-
-    dependencies: list[Dependant]
-    query_names: frozenset[str]
-    list_names: frozenset[str]
-    """Those that may be given several times."""
-
-    def __init__(self, route: APIRoute) -> None:
-        self._route, self._is_known = route, False
-
-    def look_up(self, request: Request) -> None:
-        if not self._is_known:
-            routes = iter_route_contexts(request.app.routes)
-            found = next(each.dependant for each in routes if each.original_route is self._route)
-            in_query = [
-                p for p in get_flat_params(found) if not isinstance(p.field_info, _ELSEWHERE)
-            ]
-            self.query_names = frozenset(each.alias for each in in_query)
-            self.list_names = frozenset(
-                each.alias for each in in_query if get_origin(each.field_info.annotation) is list
-            )
-            self.dependencies, self._is_known = found.dependencies, True
-
-
 class Route(APIRoute):
     """Refuses a query parameter that it doesn't declare, and makes a write safe to retry."""
 
     can_be_cancelled = True
 
     def get_route_handler(self) -> Handler:
-        served = Served(self)
-        handle = self.handler(served)
+        handle = self.handler()
+        in_query = [
+            p for p in get_flat_params(self.dependant) if not isinstance(p.field_info, _ELSEWHERE)
+        ]
+        names = frozenset(each.alias for each in in_query)
+        lists = frozenset(p.alias for p in in_query if get_origin(p.field_info.annotation) is list)
+
+        @lru_cache(maxsize=16)
+        def check_query(text: bytes) -> None:
+            _refuse_unknown(asked := QueryParams(text), names)
+            _refuse_repeated(asked, lists)
 
         async def checked(plain: Request) -> Response:
-            request = _ApiRequest(plain.scope, plain.receive)
-            served.look_up(request)
-            if request.scope["query_string"]:
-                _refuse_unknown(request, served.query_names)
-                _refuse_repeated(request, served.list_names)
-            return await handle(request)
+            check_query(plain.scope["query_string"])
+            return await handle(_ApiRequest(plain.scope, plain.receive))
 
         return checked
 
-    def handler(self, served: Served) -> Handler:
+    def handler(self) -> Handler:
         handle: Handler = super().get_route_handler()
         if self.can_be_cancelled:
             handle = partial(watching.watched, handle)
@@ -113,31 +94,27 @@ class Route(APIRoute):
         return handle if self.methods == {"GET"} else write
 
 
-def _refuse_unknown(request: Request, known: frozenset[str]) -> None:
+def _refuse_unknown(asked: QueryParams, known: frozenset[str]) -> None:
     """Passed over, `?campain=demo` would store into the default campaign."""
-    if unknown := [name for name in request.query_params if name not in known]:
+    if unknown := [name for name in asked if name not in known]:
         takes = ", ".join(sorted(known)) or "none"
         words = f"is not a parameter of this route, which takes {takes}"
         faults = [Fault(name[:80], "unknown", words) for name in unknown]
         raise FieldsError(faults, "unknown_parameter")
 
 
-def _refuse_repeated(request: Request, lists: frozenset[str]) -> None:
+def _refuse_repeated(asked: QueryParams, lists: frozenset[str]) -> None:
     """Only the last would count, so `?hole=A&hole=B` would export B alone."""
-    asked = request.query_params
-    if repeated := [
-        name for name in asked if len({*asked.getlist(name)}) > 1 and name not in lists
-    ]:
+    differing = {name for name, value in asked.multi_items() if value != asked[name]}
+    if repeated := sorted(differing - lists):
         faults = [Fault(name, "repeated", "takes only one value") for name in repeated]
         raise FieldsError(faults, "repeated_parameter")
 
 
 def new_router(
     tags: list[Any], prefix: str = "/api/v1", route_class: type[APIRoute] = Route
-) -> APIRouter:
-    return APIRouter(
-        prefix=prefix, tags=tags, route_class=route_class, responses=problems.DOCUMENTED
-    )
+) -> Router:
+    return Router(prefix=prefix, tags=tags, route_class=route_class, responses=problems.DOCUMENTED)
 
 
 def _part(name: str) -> Any:

@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
+from app.api.router import Router
 from app.api.routing import TheSite
 from app.domain.values import checked
 from app.errors import InvalidError, NotFoundError, TooLargeError
@@ -15,7 +16,7 @@ from app.reporting.hole_tables import Length
 from app.reporting.log_strips import SCALARS
 from app.web.shell import PageRoute, TheShell
 
-router = APIRouter(include_in_schema=False, route_class=PageRoute)
+router = Router(include_in_schema=False, route_class=PageRoute)
 
 _MENDABLE = (InvalidError, NotFoundError, TooLargeError)
 """These show above the form that can mend them."""

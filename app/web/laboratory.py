@@ -1,13 +1,14 @@
 """The pages of the laboratory loop that need more than their campaign."""
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
+from app.api.router import Router
 from app.api.routing import TheSite
 from app.calibration import dispatching, quality, releasing
 from app.domain.dispatch import WHY_WORDS
 from app.web.shell import PageRoute, TheShell
 
-router = APIRouter(include_in_schema=False, route_class=PageRoute)
+router = Router(include_in_schema=False, route_class=PageRoute)
 
 
 @router.get("/lab-list")

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 from pydantic import BeforeValidator, Field
 
+from app.api.router import Router
 from app.api.routing import TheSite
 from app.calibration import labels, registry, rescans, screening, training
 from app.domain.values import Value, checked
@@ -12,7 +13,7 @@ from app.errors import ConflictError
 from app.reporting.validation import validated
 from app.web.shell import PageRoute, TheShell
 
-router = APIRouter(include_in_schema=False, route_class=PageRoute)
+router = Router(include_in_schema=False, route_class=PageRoute)
 
 
 class _Typed(Value):

@@ -4,12 +4,13 @@ import mimetypes
 from collections.abc import Callable
 from dataclasses import replace
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
 from app.acquisition.bags import names_of_checks
 from app.api.gate import is_page
 from app.api.problems import problem
+from app.api.router import Router
 from app.api.routing import TheSite
 from app.reporting import browsing
 from app.reporting.report import compile_report
@@ -17,7 +18,7 @@ from app.web import geology, laboratory, model_pages, people, report, signin, up
 from app.web.rendering import STATIC, page
 from app.web.shell import PageRoute, TheShell
 
-router = APIRouter(include_in_schema=False, route_class=PageRoute)
+router = Router(include_in_schema=False, route_class=PageRoute)
 
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _NEED_ONLY_THE_CAMPAIGN = {
@@ -50,7 +51,7 @@ def add_pages(app: FastAPI) -> None:
         uploads.router,
         router,
     ):
-        app.include_router(door)
+        app.router.routes += door.routes
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.mount("/static", StaticFiles(directory=STATIC))
 

@@ -1,8 +1,9 @@
 """The pages for people and their tablets."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.routing import APIRoute
 
+from app.api.router import Router
 from app.api.routing import TheAccess, TheSite
 from app.domain.values import Name, Value
 from app.errors import ConflictError, InvalidError
@@ -10,7 +11,7 @@ from app.web.shell import PageRoute, TheShell
 from app.workspace import users
 from app.workspace.tablets import TabletDoor, qr_image
 
-router = APIRouter(include_in_schema=False, route_class=PageRoute)
+router = Router(include_in_schema=False, route_class=PageRoute)
 
 
 class CodeRequest(Value):

@@ -4,17 +4,18 @@ import re
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from app.api.access import COOKIE, SESSION_S, Access, Identity
 from app.api.gate import role_needed, wrong_key
 from app.api.problems import refusal
+from app.api.router import Router
 from app.errors import UnavailableError
 from app.web.rendering import page
 from app.web.shell import PageRoute
 
-router = APIRouter(include_in_schema=False, route_class=PageRoute)
+router = Router(include_in_schema=False, route_class=PageRoute)
 
 # Browsers read a second slash or a backslash as the start of another host, and skip tabs.
 _LOCAL_PATH = re.compile(r"/(?!/)[^\\\x00-\x1f]*")

@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from fastapi import APIRouter
-
+from app.api.router import Router
 from app.api.routing import Route
 from app.ingest.grouping import Grouping, SourceFile, grouped
 from app.ingest.import_report import Failure
 from drivers.formats.names import sample_name
 from drivers.formats.reading import partner_names
 
-router = APIRouter(include_in_schema=False, route_class=Route)
+router = Router(include_in_schema=False, route_class=Route)
 
 
 class Folder(Grouping):

@@ -8,6 +8,8 @@ import pytest
 from fastapi import Depends, FastAPI
 
 from app.api import problems, signals
+from app.api.hot_route import HotRoute
+from app.api.router import Router, built
 from app.errors import ConflictError
 from tests.app.api.user import (
     activate,
@@ -154,11 +156,14 @@ def test_the_hot_routes_run_their_dependencies():
     def closed(why: str):
         raise ConflictError("Closed.", why)
 
-    app = FastAPI(dependencies=[Depends(closed)])
+    guarded, hot = Router(route_class=HotRoute, dependencies=[Depends(closed)]), signals.router
+    for route in built(hot.routes):
+        guarded.post(route.path)(route.endpoint)
+    app = FastAPI()
+    app.router.routes += guarded.routes
     problems.answer_errors(app)
-    app.include_router(signals.router)
     caller = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://test")
-    for route in signals.router.routes:
+    for route in built(hot.routes):
         problem(asyncio.run(caller.post(f"{route.path}?why=stocktaking")), 409, "stocktaking")
 
 

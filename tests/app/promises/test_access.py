@@ -5,10 +5,10 @@ import stat
 from datetime import UTC, datetime
 
 import pytest
-from fastapi.routing import iter_route_contexts
 
 from app import limits
 from app.api.access import COOKIE
+from app.api.router import built
 from app.errors import ConflictError, InvalidError
 from app.keys import Keys
 from app.store.database import Database
@@ -78,10 +78,10 @@ def csrf_of(browser):
 
 
 def routes(api):
-    for route in iter_route_contexts(api.app.routes):
-        if not route.methods:
+    for route in built(api.app.routes):
+        if not (methods := getattr(route, "methods", ())):
             assert route.path.startswith("/static"), "the gate guards only HTTP routes"
-        for method in route.methods or ():
+        for method in methods:
             yield method, route.path
 
 
