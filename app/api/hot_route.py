@@ -28,7 +28,8 @@ class HotRoute(Route):
 
     def handler(self) -> Handler:
         kinds = get_type_hints(self.endpoint)
-        body_kind, query_kind = kinds["body"], kinds["query"]
+        body_kind: type[Value] = kinds["body"]
+        query_kind: type[Value] = kinds["query"]
         names = frozenset(query_kind.model_fields)
         dependencies = self.dependant.dependencies
 
