@@ -10,10 +10,13 @@ from tests.app.postgres import running_postgres
 os.environ.update(ONE_THREAD)
 
 parser = ArgumentParser(description="Prints Markdown tables. All ore is simulated.")
-parser.add_argument("parts", nargs="*", help="serving, rescoring, features; by default all")
+parser.add_argument(
+    "parts", nargs="*", help="serving, rescoring, importing, features; by default all"
+)
 parser.add_argument("--postgres", action="store_true", help="on a new local Postgres server")
 parser.add_argument("--seconds", type=int, default=4, help="of load in each round")
 parser.add_argument("--rows", type=int, default=1_000_000, help="to re-score")
+parser.add_argument("--files", type=int, default=2400, help="to import in each round")
 parser.add_argument("--peer", type=Path, default=Path(".venv/mlserver"), help="its environment")
 options = parser.parse_args()
 
@@ -23,9 +26,9 @@ with ExitStack() as stack:
     def new_database() -> str | None:
         return postgres.new_database() if postgres else None
 
-    for part in options.parts or ("serving", "features", "rescoring"):
+    for part in options.parts or ("serving", "features", "importing", "rescoring"):
         # Imported here so that BLAS starts with one thread.
-        from benchmarks.speed import features, rescoring, serving
+        from benchmarks.speed import features, importing, rescoring, serving
 
         # In the checkout, because a temporary folder may be in memory, where commits cost nothing.
         with tempfile.TemporaryDirectory(dir=".venv") as scratch:
@@ -34,6 +37,8 @@ with ExitStack() as stack:
                 serving.run(folder, options.peer.absolute(), new_database(), options.seconds)
             elif part == "rescoring":
                 rescoring.run(folder, new_database(), options.rows)
+            elif part == "importing":
+                importing.run(folder, new_database(), options.files)
             elif part == "features":
                 features.run(folder, new_database)
             else:
