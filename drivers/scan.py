@@ -23,13 +23,26 @@ _SERIALS = (
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """One reading of the white panel, in the instrument's channel order."""
+    """One reading of the white panel, in the instrument's channel order.
+
+    Every file repeats its reference. The copies are equal, so they share what is worked out of it.
+    """
 
     instrument: str
     wavelengths_nm: Floats
     signal: Floats
     taken_at: datetime | None
     optic: str = ""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reference) and self._content() == other._content()
+
+    def __hash__(self) -> int:
+        return hash(self.taken_at)
+
+    def _content(self) -> tuple[object, ...]:
+        numbers = (self.wavelengths_nm.tobytes(), self.signal.tobytes())
+        return self.instrument, self.taken_at, self.optic, numbers
 
 
 @dataclass(frozen=True, eq=False)

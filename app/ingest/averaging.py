@@ -1,6 +1,7 @@
 """From one sample's raw scans to its signal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from app.store.references import reference_id
 from app.store.scans import digest_of
 from drivers.reflectance.measurement import Processing, Spectrum, combine
 from drivers.scan import Reference, Scan
+
+Following = Mapping[str, Reference]
+"""By a white reference's id, the later one that shows how the light drifted after it."""
 
 
 class RawScan(NamedTuple):
@@ -54,9 +58,14 @@ def average(
 
 
 def measurement_of(
-    campaign: Campaign, sample: Sample, source: Source, repeats: Sequence[RawScan]
+    campaign: Campaign,
+    sample: Sample,
+    source: Source,
+    repeats: Sequence[RawScan],
+    following: Following | None = None,
 ) -> NewMeasurement:
     scans = [each.scan for each in repeats]
+    later = [(following or {}).get(reference_id(scan.reference) or "") for scan in scans]
     first, settings = scans[0], campaign.settings
     if sample.latitude is None and sample.longitude is None:
         sample = sample.model_copy(
@@ -66,9 +75,12 @@ def measurement_of(
         sample,
         "spectrum",
         source,
-        average(scans, settings.recipe, settings.max_reference_age_s, source=source),
+        average(scans, settings.recipe, settings.max_reference_age_s, later, source),
         taken_at=first.taken_at.isoformat(timespec="seconds") if first.taken_at else None,
-        originals=[each.original for each in repeats],
+        originals=[
+            replace(each.original, next_reference_id=reference_id(after))
+            for each, after in zip(repeats, later, strict=True)
+        ],
         instrument_name=first.instrument,
         max_reference_age_s=settings.max_reference_age_s,
     )

@@ -11,7 +11,7 @@ from app.domain.measurement import ScanFault, Signal
 from app.domain.recipe import Recipe
 from app.domain.sample import Sample
 from app.domain.target import Kind
-from app.ingest.averaging import RawScan, average, measurement_of, raw_scan
+from app.ingest.averaging import Following, RawScan, average, measurement_of, raw_scan
 from app.ingest.recording import NewMeasurement
 from app.store.scans import digest_of
 from drivers.formats.details import Details
@@ -65,10 +65,10 @@ class Candidate:
             return "reflectance"
         return self.rows.scale if self.rows.kind == "spectrum" else None
 
-    def measured(self, campaign: Campaign) -> NewMeasurement:
+    def measured(self, campaign: Campaign, following: Following | None = None) -> NewMeasurement:
         raw = [each.raw for each in self.repeats]
         if self.rows is None:
-            new = measurement_of(campaign, self.sample, "file", raw)
+            new = measurement_of(campaign, self.sample, "file", raw, following)
         else:
             new = _from_rows(self.sample, raw, self.rows)
         name = new.instrument_name and without_nul(new.instrument_name)
@@ -77,7 +77,7 @@ class Candidate:
 
 def file_repeat(name: str, content: bytes, scan: Scan) -> Repeat:
     """Copying a text file between systems may change its line ends, and nothing else."""
-    raw, unix = raw_scan(name, content, scan), content.replace(b"\r\n", b"\n")
+    raw, unix = raw_scan(name, content, scan), content.replace(b"\r", b"")
     copies = () if scan.format == "asd" else {unix, unix.replace(b"\n", b"\r\n")} - {content}
     return Repeat(raw, (raw.original.digest, *map(digest_of, copies)))
 

@@ -11,7 +11,7 @@ from typing import BinaryIO, Literal, NamedTuple
 from app import limits
 from app.domain.values import NAME_LENGTH, Repeats, Value
 from app.runs import in_runs
-from drivers.formats.names import base_name, is_panel, sample_name
+from drivers.formats.names import base_name, is_panel, sample_name, stem, suffix
 from drivers.formats.reading import (
     MAX_FILE_BYTES,
     Partner,
@@ -140,8 +140,7 @@ def series_problem(count: int, size: int, things: str) -> str | None:
 
 def own_name(file_name: str) -> str:
     """A file's name as a sample id. Some instruments keep their counter in the extension."""
-    path = PureWindowsPath(file_name)
-    name = path.name if path.suffix[1:].isdecimal() else path.stem
+    name = base_name(file_name) if suffix(file_name)[1:].isdecimal() else stem(file_name)
     return name.strip()[-NAME_LENGTH:] or "unnamed"
 
 

@@ -13,7 +13,7 @@ from app.domain.campaign import Campaign, Scale
 from app.domain.events import Actor
 from app.domain.target import MAIN_TARGET
 from app.ingest import drift, import_details, scales
-from app.ingest.averaging import RawScan, reference_ids
+from app.ingest.averaging import Following, RawScan, reference_ids
 from app.ingest.candidates import Candidate
 from app.ingest.import_reading import BAD_FILE
 from app.ingest.import_report import ImportReport, Made, Remark
@@ -50,22 +50,20 @@ class RunningImport:
 
     def take(self, run: list[Candidate]) -> None:
         with self._site.read() as connection:
-            ready = self._measured(
-                self._on_one_scale(connection, self._known.sift(connection, run))
-            )
+            fresh = self._on_one_scale(connection, self._known.sift(connection, run))
             run = [each for each in run if (each.file, each.scale) not in self._off_scale]
-            self._question_rescans(connection, [each for each, _ in ready if each.condition])
+            self._question_rescans(connection, [each for each in fresh if each.condition])
             if self._report.dry_run:
                 planned = import_details.plan(connection, self._campaign, run)
                 import_details.tell(planned, run, self._report)
-                self._tell(self._campaign, ready)
+                self._tell(self._campaign, self._measured(fresh, {}))
                 return
+        ready = self._measured(fresh, drift.following(self._site, _scans_of(fresh)))
         with changing(self._site, self._actor) as change:
             self._store(change, run, ready)
             self._account(change, finished=False)
         # Of files that were already stored too, since a kill may have come before their correction.
-        joined = [each for each, _ in ready if each.replaces]
-        raw = [repeat.raw for each in run + joined if not each.rows for repeat in each.repeats]
+        raw = _scans_of(run + [each for each in fresh if each.replaces])
         self._recent.extend(raw)
         at_hand = {own.file_id: scan for own, scan in self._recent}
         drift.correct_around(self._site, reference_ids(raw), at_hand)
@@ -98,11 +96,12 @@ class RunningImport:
             if name not in known
         ]
 
-    def _measured(self, fresh: list[Candidate]) -> Ready:
+    def _measured(self, fresh: list[Candidate], following: Following) -> Ready:
         ready = []
         for each in fresh:
             try:
-                ready.append((each, replace(each.measured(self._campaign), import_id=self._id)))
+                new = each.measured(self._campaign, following)
+                ready.append((each, replace(new, import_id=self._id)))
             except BAD_FILE as error:
                 for repeat in each.repeats:
                     self._report.fail(repeat.raw.original.name, error)
@@ -159,3 +158,8 @@ class RunningImport:
             finished=finished,
         )
         change.record(change.campaign(self._campaign.name), event, self._id)
+
+
+def _scans_of(candidates: list[Candidate]) -> list[RawScan]:
+    """Those from an instrument."""
+    return [repeat.raw for each in candidates if not each.rows for repeat in each.repeats]

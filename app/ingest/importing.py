@@ -20,8 +20,8 @@ from app.ingest.regrouping import Regrouping
 from app.site import Site
 from app.store import imports
 
-_BYTES_PER_COMMIT = 4 * 2**20
 _KEPT = "What was imported so far stays. Import the same files to go on, or undo the import."
+_BYTES_PER_COMMIT = 8 * 2**20
 
 
 def import_files(

@@ -35,6 +35,7 @@ class Original:
     digest: str
     reference: Reference | None = None
     fields: dict[str, str] = field(default_factory=dict)
+    next_reference_id: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +159,15 @@ def _keep_originals(connection: Connection, new: Sequence[NewMeasurement]) -> No
     scans.add(
         connection,
         [
-            StoredScan(id_, own.name, own.digest, own.file_id, reference_id, own.fields)
+            StoredScan(
+                id_,
+                own.name,
+                own.digest,
+                own.file_id,
+                reference_id,
+                own.fields,
+                own.next_reference_id,
+            )
             for (id_, own), reference_id in zip(originals, reference_ids, strict=True)
         ],
     )

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import lru_cache
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, select
@@ -16,6 +17,7 @@ from drivers.scan import Reference
 r = white_references.c
 
 
+@lru_cache(64)
 def reference_id(reference: Reference | None) -> str | None:
     """None for a reference with no time, which can't be placed among the others."""
     if reference is None or reference.taken_at is None:

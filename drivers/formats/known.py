@@ -1,9 +1,9 @@
 """Formats that Orelight knows and doesn't read, so that it can say what to do with them."""
 
 import re
-from pathlib import PureWindowsPath
 
 from drivers.errors import FileFormatError
+from drivers.formats.names import suffix
 
 _EXPORT = "Export it as CSV from the program that wrote it."
 _BY_CONTENT = {
@@ -41,9 +41,9 @@ def check_not_known(data: bytes) -> None:
 
 
 def is_unread_format(name: str) -> bool:
-    return PureWindowsPath(name).suffix.lower() in _BY_SUFFIX
+    return suffix(name) in _BY_SUFFIX
 
 
 def unread_format(name: str) -> FileFormatError:
-    what = _BY_SUFFIX[PureWindowsPath(name).suffix.lower()]
+    what = _BY_SUFFIX[suffix(name)]
     return FileFormatError(f"it is {what}, which Orelight doesn't read. {_EXPORT}")

@@ -1,7 +1,7 @@
 """What a file's name says about its scan."""
 
+import ntpath
 import re
-from pathlib import PureWindowsPath
 
 # After a hyphen or a space only a padded number is a counter: A-17 is a sample's own name.
 _COUNTER = re.compile(r"(?:_R\d{3,}_T\d{3,}|[_.]\d+|[- ]0\d{2,})(?:_moc|_resamp)*$", re.I)
@@ -16,17 +16,21 @@ _PANEL = re.compile(r"(?:^|[-_. ])WR(?:$|[-_. ]|\d{5}$)", re.IGNORECASE)
 
 def base_name(file_name: str) -> str:
     """Without its folders, whichever system's they are."""
-    return PureWindowsPath(file_name).name
+    return ntpath.basename(file_name)
 
 
 def stem(file_name: str) -> str:
-    return PureWindowsPath(file_name).stem
+    return ntpath.splitext(base_name(file_name))[0]
+
+
+def suffix(file_name: str) -> str:
+    """In lower case, with its dot."""
+    return ntpath.splitext(file_name)[1].lower()
 
 
 def sample_name(file_name: str) -> str:
     """The stem without its repeat counter: `BNL13001_000.sig` is a scan of `BNL13001`."""
-    whole = stem(file_name)
-    extension = base_name(file_name)[len(whole) + 1 :].lower()
+    whole, extension = stem(file_name), suffix(file_name)[1:]
     if extension.isdecimal():
         return whole  # Old ASD and GER files have the counter as their extension.
     counter = _ASD_COUNTER if extension == "asd" and _ASD_COUNTER.search(whole) else _COUNTER

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from pathlib import PureWindowsPath
 
 from drivers.errors import FileFormatError
 from drivers.formats.instruments.asd import read_asd
@@ -11,7 +10,7 @@ from drivers.formats.instruments.sed import read_sed
 from drivers.formats.instruments.sig import read_sig
 from drivers.formats.known import is_unread_format
 from drivers.formats.limits import MAX_FILE_BYTES, MAX_SCAN_BYTES, check_size
-from drivers.formats.names import base_name
+from drivers.formats.names import base_name, suffix
 from drivers.formats.source import open_text, reading
 from drivers.formats.table import Table, read_table
 from drivers.formats.tables.envi import Partner, partner_names
@@ -91,14 +90,14 @@ def is_ignored_folder(name: str) -> bool:
 
 def is_partner(name: str, neighbours: Collection[str]) -> bool:
     """Whether a file is read with one of these bare names from its folder, and not by itself."""
-    return _suffix(name) == ".hdr" and any(
-        other in neighbours for other in partner_names(name) if _suffix(other) == ".sli"
+    return suffix(name) == ".hdr" and any(
+        other in neighbours for other in partner_names(name) if suffix(other) == ".sli"
     )
 
 
 def is_instrument_file(name: str) -> bool:
     """By name alone. GER and old ASD files have a counter as their extension."""
-    return not _is_hidden(name) and bool(_INSTRUMENT_SUFFIX.fullmatch(_suffix(name)))
+    return not _is_hidden(name) and bool(_INSTRUMENT_SUFFIX.fullmatch(suffix(name)))
 
 
 def is_ignored(name: str, head: bytes) -> bool:
@@ -109,20 +108,20 @@ def is_ignored(name: str, head: bytes) -> bool:
         return False
     if is_unread_format(name) or partner_names(name) or _instrument_format(head[:_HEAD_BYTES]):
         return False
-    if _suffix(name) in _TEXT_SUFFIXES and any(title.match(head) for title in TITLES.values()):
+    if suffix(name) in _TEXT_SUFFIXES and any(title.match(head) for title in TITLES.values()):
         return False
     text = _narrow(head[:_HEAD_BYTES]).replace(b"\r", b"\n")
-    return not (_suffix(name) in _TEXT_SUFFIXES and _TABULAR.search(text))
+    return not (suffix(name) in _TEXT_SUFFIXES and _TABULAR.search(text))
 
 
 def _read_instrument_file(name: str, data: bytes) -> Scan | None:
-    if _suffix(name) == ".sli":  # Bare numbers, which may begin with any bytes.
+    if suffix(name) == ".sli":  # Bare numbers, which may begin with any bytes.
         return None
     if kind := _instrument_format(data[:_HEAD_BYTES]):
         return _read_scan(kind, name, data)
-    if _suffix(name) == ".sed":  # It has no title line, and any of its keys may be missing.
+    if suffix(name) == ".sed":  # It has no title line, and any of its keys may be missing.
         return _read_scan("sed", name, data)
-    if _suffix(name) in (".sig", ".asd"):
+    if suffix(name) in (".sig", ".asd"):
         raise FileFormatError(
             "it doesn't begin as an SVC, GER or ASD file does, so it is damaged, truncated or "
             "something else. Copy it again from the instrument."
@@ -149,10 +148,6 @@ def _instrument_format(head: bytes) -> str | None:
 def _narrow(head: bytes) -> bytes:
     """Enough of UTF-16 text to recognise it by its ASCII characters."""
     return head.replace(b"\0", b"")
-
-
-def _suffix(name: str) -> str:
-    return PureWindowsPath(name).suffix.lower()
 
 
 def _is_hidden(name: str) -> bool:

@@ -1,6 +1,7 @@
 """How the light changed between two white references, and the correction for it."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -32,15 +33,12 @@ def correct_drift(scan: Scan, later: Reference) -> Scan | None:
     earlier, age_s = scan.reference, scan.reference_age_s
     if earlier is None or age_s is None:
         return None
-    overall = _steady_change(earlier, later)
-    if overall is None:
+    change = _change_by_channel(earlier, later, scan.detector_starts)
+    if change is None:
         return None
     share = age_s / _gap_s(earlier, later)
     if not 0 <= share <= 1:
         return None
-    change = np.concatenate(
-        [_smooth_change(earlier.signal[d], later.signal[d], overall) for d in scan.detectors]
-    )
     light = 1 + share * change
     return replace(
         scan,
@@ -49,6 +47,20 @@ def correct_drift(scan: Scan, later: Reference) -> Scan | None:
     )
 
 
+@lru_cache(16)
+def _change_by_channel(
+    earlier: Reference, later: Reference, detector_starts: tuple[int, ...]
+) -> Floats | None:
+    overall = _steady_change(earlier, later)
+    if overall is None:
+        return None
+    before, after = (np.split(each.signal, detector_starts[1:]) for each in (earlier, later))
+    return np.concatenate(
+        [_smooth_change(*pair, overall) for pair in zip(before, after, strict=True)]
+    )
+
+
+@lru_cache(64)
 def _steady_change(earlier: Reference, later: Reference) -> float | None:
     """The overall relative change in the light; None unless it is slow and even enough."""
     gap_s = _gap_s(earlier, later)

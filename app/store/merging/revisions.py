@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
+import orjson
 from sqlalchemy import Connection, bindparam, select, update
 
 from app.runs import in_runs
@@ -25,7 +26,7 @@ def align(sides: Sides) -> None:
     moves: tuple[list[tuple[str, int, int]], ...] = ([], [])
     for some in in_runs(sorted(ours & theirs), 2000):
         for (id_, one), (_, other) in zip(*(list(_makings(c, some)) for c in sides), strict=True):
-            shorter, longer = sorted((one, other), key=lambda own: (len(own), own))
+            shorter, longer = sorted((one, other), key=lambda own: (_steps(own), own))
             whole = [each for each in shorter if each not in longer] + longer
             for own, moved in zip((one, other), moves, strict=True):
                 numbers = enumerate((whole.index(each) + 1 for each in own), 1)
@@ -33,6 +34,11 @@ def align(sides: Sides) -> None:
     for side, moved in zip(sides, moves, strict=True):
         if moved:
             _renumber(side, moved)
+
+
+def _steps(made: list[Making]) -> int:
+    """A scan that was corrected for drift as it was stored took two steps in its first revision."""
+    return len(made) + any(after for _, after in orjson.loads(made[0][2] or "[]"))
 
 
 def _makings(connection: Connection, ids: list[str]) -> Iterator[tuple[str, list[Making]]]:

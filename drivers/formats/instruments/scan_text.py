@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import simdjson
 
 from drivers.errors import FileFormatError
 from drivers.formats.limits import MAX_BANDS
@@ -48,7 +50,7 @@ def pair(text: str) -> tuple[str, str]:
 
 def number_rows(lines: list[str], first_line: int) -> Floats:
     """Rows × columns, whichever the decimal mark. Lines end at a newline, so the last is empty."""
-    filled = [line.replace(",", ".") for line in lines if line and not line.isspace()]
+    filled = [*filter(str.strip, lines)]
     if len(filled) < 2:
         raise cut_short("it has no rows of data")
     if len(filled) > MAX_BANDS:
@@ -56,8 +58,8 @@ def number_rows(lines: list[str], first_line: int) -> Floats:
     if lines[-1].strip() and _decimals(filled[-1]) < _decimals(filled[-2]):
         raise cut_short("it ends in the middle of a row")
     try:
-        rows = np.loadtxt(filled, comments=None, ndmin=2)
-    except ValueError:
+        rows = _all_at_once(filled)
+    except (ValueError, TypeError, RuntimeError):
         rows = _row_by_row(lines, first_line)
     rows[~(np.abs(rows) < LARGEST_VALUE)] = np.nan
     return rows
@@ -84,8 +86,23 @@ def no_reflectance(cause: str) -> FileFormatError:
 
 
 def _decimals(line: str) -> int:
-    last = line.split()[-1]
+    last = line.split()[-1].replace(",", ".")
     return len(last) - last.index(".") if "." in last else 0
+
+
+def _all_at_once(lines: list[str]) -> Floats:
+    """Plain numbers in rows of one width, as a JSON list: that is read five times as fast."""
+    text = "\n".join(lines).strip().replace(",", ".")
+    codes = np.frombuffer(bytearray(f"[{text}]".encode()), np.uint8)
+    blank = codes <= ord(" ")
+    gaps = np.flatnonzero(blank[1:] > blank[:-1]) + 1
+    widths = np.diff(gaps.searchsorted(np.flatnonzero(codes == ord("\n")), "right"), prepend=0)
+    codes[gaps] = ord(",")
+    numbers: Any = simdjson.Parser().parse(codes.tobytes())
+    rows = np.frombuffer(numbers.as_buffer(of_type="d")).reshape(len(lines), -1)
+    if (widths != rows.shape[1]).any():
+        raise ValueError("rows of several widths")
+    return rows.copy()
 
 
 def _row_by_row(lines: list[str], first_line: int) -> Floats:

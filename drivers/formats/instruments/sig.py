@@ -79,9 +79,8 @@ def read_sig(text: str, file_name: str) -> Scan:
 
 def _rows(parts: ScanText) -> tuple[Floats, bool]:
     """The numbers, and whether anything had to be left out after a full set of channels."""
-    filled = [i for i, line in enumerate(parts.body) if line]
-    if len(filled) > _ALL_CHANNELS:
-        end = filled[_ALL_CHANNELS]
+    if len(parts.body) - parts.body.count("") > _ALL_CHANNELS:
+        end = [i for i, line in enumerate(parts.body) if line][_ALL_CHANNELS]
         rows = number_rows([*parts.body[:end], ""], parts.body_line)
         if (
             len(rows) == _ALL_CHANNELS

@@ -69,7 +69,7 @@ def _evidence(times: Times, file_name: str) -> tuple[int, bool, bool]:
     named = any(
         spelling in file_name
         for t in known
-        for spelling in (f"{t:%y%m%d}_", f"HR.{t:%m%d%y}.", f"HRPDA.{t:%m%d%y}.")
+        for spelling in f"{t:%y%m%d_ HR.%m%d%y. HRPDA.%m%d%y.}".split()
     )
     close = len(known) == 2 and abs(known[1] - known[0]) < timedelta(hours=12)
     return len(known), close, named

@@ -175,7 +175,7 @@ def test_a_later_file_corrects_the_drift_of_an_earlier_one_in_either_order(api):
         for name, content in files[::order] * 2:
             send_files(api, {name: content}, campaign)
         earlier, later = listed(api, campaign)[::order]
-        assert (earlier["revision"], later["revision"]) == (2, 1)
+        assert (earlier["revision"], later["revision"]) == (2 if order == 1 else 1, 1)
         assert value_at(api, earlier, 850) == pytest.approx(value_at(api, later, 850), rel=0.002)
         assert detail(api, later)["scans"][0]["reference_drift_pct"] == pytest.approx(3, abs=0.1)
 

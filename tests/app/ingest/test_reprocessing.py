@@ -25,7 +25,7 @@ def test_a_new_certificate_is_applied_by_a_job_and_the_report_says_which_had_it(
 
     for _ in range(2):
         assert run_job(api, "reprocess")["state"] == "done"
-        assert [each["revision"] for each in listed(api)] == [3, 2, 2, 1]
+        assert [each["revision"] for each in listed(api)] == [2, 2, 2, 1]
     after = detail(api, before)
     values = [np.array(each["spectrum"]["values"], float) for each in (after, before)]
     np.testing.assert_allclose(values[0], 0.9 * values[1], rtol=1e-5)
@@ -37,13 +37,14 @@ def test_a_new_certificate_is_applied_by_a_job_and_the_report_says_which_had_it(
 
 
 def test_an_import_that_is_cut_short_is_on_record_and_a_second_run_finishes_it(api, monkeypatch):
+    send_files(api, {"a.sig": BRACKETED["a.sig"]})
     sources = [SourceFile(name, lambda own=own: own) for name, own in BRACKETED.items()]
     monkeypatch.setattr(drift, "correct_around", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         importing.import_files(api.app.state.site, "default", sources, Grouping(), CLI)
     monkeypatch.undo()
-    (event,) = get(api, "campaigns/default/events")
-    assert (event["detail"]["imported"], event["detail"]["finished"]) == (2, False)
+    event, _ = get(api, "campaigns/default/events")
+    assert (event["detail"]["imported"], event["detail"]["finished"]) == (1, False)
     assert [each["revision"] for each in listed(api)] == [1, 1]
     assert send_files(api, BRACKETED)["duplicates"] == 2
     assert [each["revision"] for each in listed(api)] == [2, 1]

@@ -251,3 +251,14 @@ def test_a_correction_made_in_the_first_release_stands_over_an_earlier_backup(pi
     behind = pits.new(backup=file)
     assert behind.merge(site).new_conflicts == 0
     assert [m.sample_id for m in behind.measurements() if m.id == mended.id] == ["SM-104"]
+
+
+def test_a_scan_that_was_corrected_for_drift_as_it_came_stays_corrected(pits):
+    north, south = pits.new(), pits.new()
+    north.load("F_1")
+    south.load("F_1", "F_2")
+    north.merge(south)
+    (first,) = (each for each in north.measurements() if each.sample_id == "F_1")
+    revisions = [row for row in north.rows("signals") if row.measurement_id == first.id]
+    corrected = {row.revision: "drift" in (row.notes or "") for row in revisions}
+    assert (first.revision, corrected) == (2, {1: False, 2: True})
