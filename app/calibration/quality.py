@@ -131,7 +131,7 @@ def _warnings(checks: list[Check], analyte: Analyte) -> list[str]:
     found = [f"{check.finding(analyte)} {remedy}" for check in standards.still_failing(checks)]
     if not found and checks[-1].reading.status in ("bad_scan", "stale_reference"):
         return [f"The last scan of the check {checks[-1].name!r} was spoilt. {remedy}"]
-    if not found and standards.is_unrecognised(checks[-1].reading) and checks[-1].passed is None:
+    if not found and checks[-1].is_unknown:
         return [
             f"The {analyte.symbol} model has never recognised standard {checks[-1].name!r}, so it "
             f"checks nothing. {remedy} If that doesn't help, make one of the site's own rock."

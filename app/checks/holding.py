@@ -94,9 +94,12 @@ def _failed_checks(connection: Connection, campaign: Campaign) -> tuple[Hold, ..
     if active and any(each.model_id != active for each in found.values()):
         found |= {each.id: each for each in readings.checks(connection, campaign, active)}
     checks = standards.judge(found.values(), campaign.settings.standards, 0)
-    if all(check.passed is not False for check in checks):
+    if not any(check.passed is False or check.is_unknown for check in checks):
         return ()
     excused = {id_ for each in releases(connection, campaign) for id_ in each.detail["checks"]}
+    # A certified powder may never look like the site's rock, and an admin need say so only once.
+    unlike = {c.material for c in checks if c.is_unknown and c.reading.id in excused}
+    excused |= {c.reading.id for c in checks if c.is_unknown and c.material in unlike}
     return tuple(standards.holds_of(c for c in checks if c.passed or c.reading.id not in excused))
 
 

@@ -40,8 +40,15 @@ class Check:
     def material(self) -> Material:
         return self.reading.purpose, fold(self.name)
 
+    @property
+    def is_unknown(self) -> bool:
+        """A standard that this model has never recognised. The fault may be the instrument's."""
+        return self.passed is None and is_unrecognised(self.reading)
+
     def finding(self, analyte: Analyte) -> str:
         """What was wrong with one that failed."""
+        if self.is_unknown:
+            return f"The model did not recognise standard {self.name!r}."
         if self.limits is None or self.reading.value is None:
             return f"The model no longer recognises standard {self.name!r}."
         low, high = analyte.number(self.limits.low_pct), analyte.amount(self.limits.high_pct)
@@ -69,7 +76,6 @@ def judge(
         name, grade = known.get(fold(name), (name, barren_pct if is_blank else None))
         series = ((reading.purpose, fold(name)), reading.model_id)
         if reading.value is None:
-            # A certified powder may never look like the site's rock, whatever the instrument does.
             lost = series in recognised and is_unrecognised(reading)
             checks.append(Check(reading, name, grade, False if lost else None))
             continue
@@ -107,7 +113,7 @@ def holds_of(checks: Iterable[Check]) -> list[Hold]:
             good.append(check)
             for key in [k for k in running if k[0] == material and may_be_one(k[1], instrument)]:
                 ended.append(_hold(*running.pop(key), check))
-        elif check.passed is not None:
+        elif check.passed is False or check.is_unknown:
             if (material, instrument) not in running:
                 running[material, instrument] = check, _last_good(good, check), []
             running[material, instrument][2].append(check.reading.id)
@@ -141,6 +147,12 @@ def _hold(first: Check, before: Check | None, failed: list[str], after: Check | 
         else "Clean the probe, take a new reference and scan it until it passes. Then scan"
     )
     message = f"{first.finding(Analyte())} {remedy} the held samples again, or have them assayed."
+    if first.is_unknown and not after:
+        message = (
+            f"The model has never recognised standard {first.name!r}. Clean the probe, take a new "
+            "reference and scan it again. If it is just unlike the site's rock, an admin can "
+            "override this hold, once, on the Quality page."
+        )
     return Hold(
         first.reading.id,
         "failed_check",

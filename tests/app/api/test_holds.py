@@ -122,10 +122,16 @@ def test_an_admin_overrides_a_hold_on_the_record_until_the_next_failure(
     assert held(api) == []
 
 
-def test_a_standard_that_was_never_recognised_warns_and_holds_nothing(sqlite_api, rocks):
+def test_a_standard_that_was_never_recognised_holds_until_it_is_overridden_once(sqlite_api, rocks):
     api, scan = sqlite_api, scanner(sqlite_api, rocks)
-    scan("A"), ok(post(api, "demo", "STD", rocks[1.0][::-1]), 201), scan("LOW", 0.5)
-    assert scan("B")["answer"] == "ore" and held(api) == []
+    scan("A")
+    powder = ok(post(api, "demo", "STD", rocks[1.0][::-1]), 201)
+    scan("LOW", 0.5)
+    assert "never recognised standard 'STD'" in scan("B")["result"]["message"]
+    assert held(api) == ["A", "B"]
+    ok(api.post(f"{HOLDS}/{powder['id']}/release", json={"reason": "A certified powder"}))
+    ok(post(api, "demo", "STD", rocks[1.0][::-1]), 201)
+    assert scan("C")["answer"] == "ore" and held(api) == []
     (warning,) = get(api, "campaigns/demo/next")["warnings"]
     assert "never recognised standard 'STD'" in warning
 
