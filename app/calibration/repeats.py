@@ -8,6 +8,7 @@ import numpy as np
 from app.domain.measurement import Float32s
 from drivers.scan import Floats
 from models.arrays import Mask
+from models.interval import NORMAL_HALF_WIDTH
 from models.model import Model
 
 _SCATTERS_APART = 6.0
@@ -16,7 +17,7 @@ _SCATTERS_APART = 6.0
 
 class Agreement(NamedTuple):
     spread: Floats
-    """For each sample, the standard error of its repeats' grades; NaN if it has none."""
+    """For each sample, the `spread_of` its repeats' grades; NaN if it has none."""
     two_rocks: list[int]
 
 
@@ -32,11 +33,22 @@ def agreement(
         found = model.predict(scans, wavelengths_nm)
         value = found.value.astype(np.float64).reshape(-1, count)
         widths = (found.high - found.low).astype(np.float64).reshape(-1, count)
-        spread[samples] = value.std(axis=1, ddof=1) / np.sqrt(count)
+        spread[samples] = spread_of(value, widths)
         # The grades of a sample that is mostly unfamiliar show nothing.
         trusted = found.in_domain.reshape(-1, count).mean(axis=1) >= 0.5
         two_rocks += samples[trusted & in_two_sets(value, widths)].tolist()
     return Agreement(spread, two_rocks)
+
+
+def spread_of(grades: Floats, widths: Floats) -> Floats:
+    """For each row, the standard deviation by which its interval is widened.
+
+    Scatter within the model's own error is noise, and averages out. Any more may come from spots on
+    one rock or from several rocks. Nothing tells those apart, so it counts in full.
+    """
+    variance = grades.var(axis=1, ddof=1)
+    noise = np.minimum(variance, (np.median(widths, axis=1) / (2 * NORMAL_HALF_WIDTH)) ** 2)
+    return np.asarray(np.sqrt(noise / grades.shape[1] + variance - noise))
 
 
 def in_two_sets(grades: Floats, widths: Floats) -> Mask:

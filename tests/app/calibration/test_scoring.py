@@ -77,6 +77,9 @@ def test_each_refusal_has_its_reason_and_a_rescore_gives_the_same(sqlite_site):
     assert found["two_rocks"].status == "bad_scan" and "two rocks" in found["two_rocks"].message
     even, patchy = (found[name].high_pct - found[name].low_pct for name in ("even", "patchy"))
     assert patchy > 1.3 * even
+    # Six rocks would look the same, so the interval must suit most of the single scans.
+    own = np.linspace(*np.sort(grades)[[15, 50]], 6)[1:-1]
+    assert found["patchy"].low_pct < own.min() and own.max() < found["patchy"].high_pct
 
     again = dict(dict(grading.grade_blocks(site, {"Cu": model}, blocks))["Cu"])
     for id_, first in zip(ids, found.values(), strict=True):
