@@ -94,6 +94,8 @@ class Presses:
             return
         try:
             self.outlasting_outages(lambda: storing.store(self._site, self._station, run, source))
+        except UnavailableError as error:  # Orelight is stopping, and its next start goes on.
+            log_fault("A measurement is not stored yet", error)
         except Exception as error:
             log_fault("A measurement was not stored", error)
             self.move(run, "failed", str(error))
@@ -109,7 +111,7 @@ class Presses:
                 result, self.outage = step(), None
                 return result
             except UnavailableError as error:
-                self.outage = f"{error}. The scans are held; leave Orelight running."
+                self.outage = f"{error}. The scans are held, and will be stored once it is back."
                 if self._stop.wait(RETRY_S):
                     raise
 

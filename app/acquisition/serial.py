@@ -6,7 +6,8 @@ import time
 from contextlib import closing
 
 from app.acquisition import practice
-from app.acquisition.presses import RETRY_S
+from app.acquisition.held_scans import HeldScans
+from app.acquisition.presses import RETRY_S, log_fault
 from app.acquisition.state import InstrumentState, Run
 from app.acquisition.station import Station
 from app.domain.campaign import Campaign
@@ -36,6 +37,7 @@ class SerialStation(Station):
         """The last run that a fault on the link ended."""
         self._port = threading.Lock()
         self._referencing = False
+        self._held = HeldScans(site.settings.folder(create=False), self._identity)
 
     def examine(self) -> str:
         if not self._own():
@@ -87,6 +89,7 @@ class SerialStation(Station):
                 f"{campaign.settings.max_reference_age_s:g} s. "
                 "Put the white panel under the probe and take a reference."
             )
+        self._held.make_room()
 
     def _check_campaign(self, campaign: Campaign) -> None:
         if not self._instrument.simulated:
@@ -102,7 +105,16 @@ class SerialStation(Station):
         age_s = self._instrument.reference_age_s
         return age_s is not None and age_s <= campaign.settings.max_reference_age_s
 
+    def _recover(self, run: Run) -> None:
+        run.readings = self._held.of(run)
+        if run.readings:
+            self.presses.move(run, "saving", "Its scans were kept while Orelight was restarted.")
+        else:
+            super()._recover(run)
+
     def _attend(self) -> None:
+        if (run := self.presses.active) and run.phase == "saving":  # From before a restart.
+            self.presses.save(run, "serial")
         with self._port:
             try:
                 self._instrument.connect()
@@ -147,6 +159,11 @@ class SerialStation(Station):
             elif self.presses.move(run, "scanning"):
                 run.readings.append(raw_scan(f"scan {len(run.readings) + 1}", pack(scan), scan))
                 faults, panel_in_place = 0, False
+        try:
+            if run.active:
+                self._held.keep(run)
+        except OSError as error:
+            log_fault("Scans are held in memory only", error)
         self.presses.save(run, "serial")
 
     def _pause(self, run: Run, message: str) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 import psycopg
 import pytest
 
+from app.errors import UnavailableError
 from app.store import tables
 from app.workspace.doctor import examine
 from models.shipped import shipped
@@ -63,6 +64,22 @@ def test_a_full_disk_under_sqlite_is_a_503_until_there_is_room(sqlite_env, tmp_p
         ok(api.post("/api/v1/spectra", **retry))
         assert follow(api, url)["state"] == "done"
     assert count(sqlite_env, tables.measurements) == 3
+
+
+def test_scans_that_the_database_could_not_take_outlive_a_stop(sqlite_env, monkeypatch):
+    def refuse(*_):
+        raise UnavailableError("The disk is full")
+
+    order = {"campaign": "demo", "sample_id": "SIM-HELD", "repeats": 3}
+    with monkeypatch.context() as full, serving(sqlite_env) as api:
+        full.setattr("app.acquisition.storing.store", refuse)
+        ok(api.post("/api/v1/instrument/reference"))
+        url = ok(api.post("/api/v1/instrument/measure", json=order))["url"]
+        wait_for(lambda: "disk" in (ok(api.get(url))["message"] or ""))
+    with serving(sqlite_env) as api:
+        stored = follow(api, url)
+    assert (stored["state"], stored["done"]) == ("done", 3)
+    assert stored["measurement"]["result"]["status"] == "ok"
 
 
 def test_on_a_full_disk_it_starts_and_serves_what_it_has(sqlite_env, tmp_path):
