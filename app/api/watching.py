@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from fastapi import Request, Response
 
-from app.errors import ConflictError, NotFoundError
+from app.errors import ConflictError
 from app.progress import Cancelled, Work
 
 UnderWay = dict[tuple[str, str], Work]
@@ -27,10 +27,6 @@ async def watched(handle: Callable[[Request], Awaitable[Response]], request: Req
         del under_way[key]
 
 
-def find(request: Request, id_: str) -> Work:
+def find(request: Request, id_: str) -> Work | None:
     under_way: UnderWay = request.app.state.under_way
-    if work := under_way.get((request.state.name, id_)):
-        return work
-    raise NotFoundError(
-        "No call of yours with that id is under way on this server.", "no_such_work"
-    )
+    return under_way.get((request.state.name, id_))

@@ -14,12 +14,12 @@ def test_a_call_is_followed_and_cancelled_by_its_caller_alone(sqlite_api):
 
     with ThreadPoolExecutor() as pool, api.app.state.site.write():  # Which holds the call up.
         answer = pool.submit(load)
-        wait_for(lambda: api.get("/api/v1/work/w1").is_success)
+        wait_for(lambda: get(api, "work/w1"))
         with client(api.base_url, OPERATOR_KEY) as other:
-            problem(other.post("/api/v1/work/w1/cancel"), 404, "no_such_work")
+            assert ok(other.post("/api/v1/work/w1/cancel")) is None
         problem(api.get(REGISTER, headers=headers), 409, "work_under_way")
         assert ok(api.post("/api/v1/work/w1/cancel")).keys() == {"doing", "done", "total"}
     assert "Nothing was changed" in problem(answer.result(), 409, "cancelled")["detail"]
-    problem(api.get("/api/v1/work/w1"), 404, "no_such_work")
+    assert get(api, "work/w1") is None
     assert get(api, "campaigns/default/register")["registered"] == 0
     assert ok(load())["added"] == 1

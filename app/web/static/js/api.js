@@ -1,9 +1,9 @@
 // Calls to the JSON API. A refusal is thrown as an Error whose message is fit to show,
 // with the problem document's fields, such as `code` and `faults`.
+import { watched } from "./work.js";
 
 const csrf = document.querySelector("meta[name=csrf-token]").content;
 
-export const SLOW_S = 600;
 export const campaign = document.body.dataset.campaign;
 export const isSimulated = "simulated" in document.body.dataset;
 export const campaignPath = `/campaigns/${encodeURIComponent(campaign)}`;
@@ -16,8 +16,15 @@ export function address(path, query = {}) {
 
 export const pageAddress = (path) => address(path, { campaign });
 
-export async function request(method, url, body, signal) {
-  const headers = { "X-CSRF-Token": csrf };
+/** A call that has no time limit in `signal` shows its progress, and can be cancelled. */
+export function request(method, url, body, signal) {
+  if (signal) return fetched(method, url, body, {}, signal);
+  const ask = async (how, path) => (await request(how, `/api/v1${path}`, undefined, AbortSignal.timeout(15_000))).json();
+  return watched((id) => fetched(method, url, body, { "Orelight-Work": id }), ask);
+}
+
+async function fetched(method, url, body, headers, signal) {
+  headers["X-CSRF-Token"] = csrf;
   if (body !== undefined && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);

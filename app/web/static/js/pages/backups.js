@@ -1,6 +1,7 @@
 import { get, pause, send } from "../api.js";
 import { $, setText } from "../dom.js";
-import { act, fill, onPress, onSubmit } from "../forms.js";
+import { act, attempt, fill, onPress, onSubmit } from "../forms.js";
+import { showShare } from "../work.js";
 
 function advice(status) {
   if (status.same_disk) return "Backups are kept on the data's own disk, and would be lost with this computer. Choose a folder on another drive.";
@@ -13,8 +14,9 @@ function show(status) {
   setText($("#problem"), status.problem ?? advice(status));
   const since = status.up_to_date ? " Nothing has been stored since." : "";
   setText($("#where"), status.last_file ? `It is ${status.last_file}.${since}` : "");
-  $("#running").hidden = !status.running;
-  $("#now").hidden = !status.folder;
+  $("#running").hidden = $("#cancel").hidden = !status.running;
+  if (status.progress) showShare($("#running"), status.progress);
+  $("#now").hidden = !status.folder || status.running;
 }
 
 async function follow(status) {
@@ -25,6 +27,8 @@ async function follow(status) {
 }
 
 onPress($("#now"), async () => follow(await send("POST", "/admin/backups")));
+
+$("#cancel").addEventListener("click", () => attempt($("#last .outcome"), () => send("POST", "/admin/backups/cancel")));
 
 onSubmit($("#choose"), async (fields) => {
   const status = await send("PUT", "/admin/backups", fields);

@@ -7,6 +7,7 @@ import { act, attempt, debounced, onFiles, onSubmit, values } from "../forms.js"
 import { measurementsOf, showPast } from "../imports/past.js";
 import { findings, groupingOf, together } from "../imports/report.js";
 import { counted } from "../words.js";
+import { cancelAll } from "../work.js";
 
 const form = $("#upload");
 const invitation = $("#chosen").textContent;
@@ -14,6 +15,7 @@ let chosen = [];
 let answers = {};
 let importId = null; // Kept after a lost connection, so that a second press goes on with the same import.
 let previews = 0;
+let cancels = 0;
 
 function choose(files) {
   [chosen, answers, importId] = [files, {}, null];
@@ -34,6 +36,7 @@ async function upload(batch, query) {
 
 /** Sends the files in batches, and shows the report as it grows, for as long as `isWanted`. */
 async function run(files, isPreview, isWanted) {
+  const cancelsBefore = cancels;
   const { scale, condition, feet, ...fields } = values(form);
   const grouping = groupingOf(fields);
   const query = { campaign, ...grouping, scale, condition, feet, ...answers, from_folder: files.length > 1, dry_run: isPreview };
@@ -45,6 +48,7 @@ async function run(files, isPreview, isWanted) {
     if (!isWanted()) return;
     show(together(parts), done, files.length, isPreview);
     if (!batch) return;
+    if (cancels !== cancelsBefore) throw new Error("Cancelled.");
     parts.push(await upload(batch, { ...query, import_id: isPreview ? null : importId }));
     if (!isPreview) importId = parts.at(-1).import_id ?? importId;
     done += batch.length;
@@ -55,13 +59,19 @@ function show(report, done, total, isPreview) {
   const [doing, finished] = isPreview ? ["Read", "Preview: nothing is stored yet"] : ["Imported", "Import finished"];
   $("#report").hidden = false;
   $("#progress").value = done / total;
-  $("#progress").hidden = done === total;
+  $("#progress").hidden = $("#cancel").hidden = done === total;
   setText($("#progress-words"), done === total ? finished : `${doing} ${done} of ${counted(total, "file")}`);
   put($("#findings"), findings(report, isPreview));
   $("#see").hidden = isPreview || !report.imported;
   $("#see").href = measurementsOf(importId);
   const unsure = report.failed.find((each) => each.option);
   askIfUnsure($("#question"), unsure ? { ...unsure, code: "choice_needed", message: unsure.error } : {}, answer);
+}
+
+function stopped(why) {
+  $("#progress").hidden = $("#cancel").hidden = true;
+  setText($("#progress-words"), "Stopped before the end");
+  throw new Error(why);
 }
 
 function answer(given) {
@@ -73,7 +83,7 @@ function answer(given) {
 function preview() {
   const mine = ++previews;
   if (!chosen.length || form.ariaBusy === "true") return;
-  attempt($(".outcome", form), () => run(chosen, true, () => mine === previews));
+  attempt($(".outcome", form), () => run(chosen, true, () => mine === previews).catch((error) => mine === previews && stopped(error.message)));
 }
 
 onSubmit(form, async () => {
@@ -81,13 +91,20 @@ onSubmit(form, async () => {
   if (!files.length) throw new Error("Choose some files first.");
   previews++;
   await run(files, false, () => true).catch((error) => {
-    throw new Error(importId ? `${error.message} Press Import to go on: what is stored is not stored twice.` : error.message);
+    showPast().catch(() => {}); // Whatever stopped the import is what to tell.
+    if (!importId) stopped(error.message);
+    stopped(`${error.code === "cancelled" ? "Cancelled." : error.message} Press Import to go on: what is stored is not stored twice.`);
   });
   $("#report").scrollIntoView({ block: "nearest" });
   importId = null;
   // Files that raised a question stay chosen, to be imported once it is answered.
   if (chosen === files && !$("#question").hasChildNodes()) choose([]);
   await showPast();
+});
+
+$("#cancel").addEventListener("click", () => {
+  cancels++;
+  cancelAll();
 });
 
 const previewSoon = debounced(preview, 400);

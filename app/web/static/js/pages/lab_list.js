@@ -1,4 +1,4 @@
-import { SLOW_S, address, campaign, campaignPath, get, pageAddress, send } from "../api.js";
+import { address, campaign, campaignPath, pageAddress, send } from "../api.js";
 import { sampleLink } from "../columns.js";
 import { $, el, put, setText, table } from "../dom.js";
 import { onSubmit } from "../forms.js";
@@ -15,7 +15,7 @@ let rows = [];
 
 onSubmit($("#ask"), async (asked) => {
   $("#picks").hidden = true;
-  const picks = await get(`${campaignPath}/lab-list`, asked, SLOW_S);
+  const picks = await send("GET", `${campaignPath}/lab-list`, undefined, asked);
   rows = picks.map((pick) => ({ pick, tick: el("input", { type: "checkbox", checked: "", "aria-label": `Send ${pick.sample_id}` }) }));
   setText($("#heading"), `${counted(picks.length, "sample")} from ${campaign} for copper assay`);
   put($("#list"), table(COLUMNS, rows, { folding: false }));

@@ -4,6 +4,7 @@ import { $, el, put, setText, stats } from "../dom.js";
 import { act, attempt, onPress, onSubmit, say } from "../forms.js";
 import { goTo } from "../leaving.js";
 import { counted, sentence } from "../words.js";
+import { showShare } from "../work.js";
 
 const [form, section] = [$("#start"), $("#run")];
 const GROUPS = { added: "New", changed: "Changed", joined: "Stored on both sides, and now one" };
@@ -31,8 +32,8 @@ function told(report) {
   return [figures, report.new_conflicts > 0 && [heading, conflictTable(report.conflicts)]];
 }
 
-function title({ state, file, dry_run, total, report }) {
-  if (state === "running") return `${total ? (dry_run ? "Trying out" : "Merging") : "Checking"} ${file}`;
+function title({ state, file, dry_run, report }) {
+  if (state === "running") return `${dry_run ? "Trying out" : "Merging"} ${file}`;
   if (!report) return `${file} was not merged`;
   if (!report.brought_news) return `${file} has nothing new`;
   return dry_run ? `What ${file} would bring` : `Merged ${file}`;
@@ -43,8 +44,7 @@ function show(run) {
   section.hidden = false;
   setText($("h2", section), title(run));
   bar.hidden = $("#cancel").hidden = !isRunning;
-  if (run.total) bar.value = run.done / run.total;
-  else bar.removeAttribute("value");
+  showShare(bar, run);
   put($("#report"), run.report && told(run.report));
   $("#confirm").hidden = !(start && run.dry_run && run.report?.brought_news);
   say($(".outcome", section), run.message ?? "", run.state === "failed");

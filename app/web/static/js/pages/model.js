@@ -1,4 +1,4 @@
-import { SLOW_S, campaign, campaignPath, get, send } from "../api.js";
+import { campaign, campaignPath, send } from "../api.js";
 import { $, el, put, stats, table } from "../dom.js";
 import { onPress } from "../forms.js";
 import { isActive, watchJobs } from "../jobs.js";
@@ -13,7 +13,7 @@ const MOVES = [
 ];
 
 onPress($("#compare"), async () => {
-  const found = await get(`/admin${campaignPath}/comparison`, { model }, SLOW_S);
+  const found = await send("GET", `/admin${campaignPath}/comparison`, undefined, { model });
   const figures = {
     "Spectra compared": found.total,
     "Would change side of the cut-off": found.change_side ?? "No cut-off",

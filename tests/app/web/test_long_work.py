@@ -1,0 +1,44 @@
+"""Each test holds the database's writer, so that the work lasts until Cancel has been pressed."""
+
+from playwright.sync_api import expect
+
+from tests.app.api.user import get, listed, rock_file
+from tests.app.service import wait_for
+from tests.app.web.browsing import choose, press, upload
+
+
+def cancelled(server):
+    return any(work.is_cancelled for work in [*server.app.state.under_way.values()])
+
+
+def test_a_long_call_shows_itself_and_cancel_stops_it_on_the_server(server, page, tabs):
+    tabs.allow(409)
+    page.goto("/register?campaign=default")
+    choose(page.locator("#file"), upload(b"Sample\nA\n", "plan.csv"))
+    expect(page.locator("#store")).to_be_visible()
+    with server.app.state.site.write():
+        press(page, "Load the register")
+        page.locator(".work").get_by_role("button", name="Cancel").click()
+        expect(page.locator(".work")).to_contain_text("Cancelling")
+        wait_for(lambda: cancelled(server))
+    expect(page.locator("#sheet .outcome")).to_have_text("Cancelled. Nothing was changed.")
+    expect(page.locator(".work")).to_have_count(0)
+    assert get(server, "campaigns/default/register")["registered"] == 0
+
+
+def test_a_cancelled_import_sends_no_more_and_can_go_on(server, page, tabs):
+    tabs.allow(409)
+    page.goto("/import?campaign=default")
+    choose(page.locator("#files"), upload(rock_file(), "A_1.sig"))
+    expect(page.locator("#progress-words")).to_contain_text("Preview")
+    with server.app.state.site.write():
+        press(page, "Import")
+        expect(page.locator(".work")).to_be_visible()
+        page.locator("#cancel").click()
+        expect(page.locator(".work")).to_contain_text("Cancelling")
+        wait_for(lambda: cancelled(server))
+    expect(page.locator("#upload .outcome")).to_contain_text("Cancelled")
+    assert listed(server) == []
+    press(page, "Import")
+    expect(page.locator("#progress-words")).to_have_text("Import finished")
+    assert len(listed(server)) == 1
