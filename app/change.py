@@ -14,7 +14,7 @@ from app.domain.events import Actor, Event
 from app.domain.reply import Reply
 from app.domain.stamps import new_id
 from app.site import Site
-from app.store import campaigns, events, replies
+from app.store import campaigns, events, postgres, replies
 from app.store.claims import serialise
 from app.store.database import Connection
 
@@ -53,6 +53,7 @@ class Change:
 
     def review_holds(self, campaign: Campaign) -> None:
         """For a change to checks or their results that has no event of its own."""
+        postgres.plan_by_key(self.connection, False)  # It reads the whole campaign's checks.
         holding.review(self.site, self.connection, campaign.name)
 
     def answer(self, result: T) -> T:

@@ -18,7 +18,7 @@ from app.errors import ConflictError
 from app.jobs import queue
 from app.jobs.queue import Commit, Task
 from app.site import Site
-from app.store import measurements, models, results, signals
+from app.store import measurements, models, postgres, results, signals
 
 ROWS_PER_STEP = 1000
 
@@ -81,6 +81,7 @@ def run(task: Task[RescoreJob]) -> None:
         graded = dict(grade_blocks(site, chosen, blocks))
 
         def commit(change: Change, campaign: Campaign) -> None:
+            postgres.plan_by_key(change.connection)
             # One that was revised or moved meanwhile already has the active model's result.
             present = measurements.present(change.connection, campaign.id, ids)
             for target, found in graded.items():

@@ -25,7 +25,7 @@ from app.errors import InvalidError, NotFoundError, OrelightError
 from app.ingest import scales
 from app.ingest.recording import NewMeasurement, store
 from app.site import Site
-from app.store import replies, search
+from app.store import postgres, replies, search
 from app.store.claims import serialise
 from drivers.scan import Floats
 from models.model import PERCENT_MEDIAN
@@ -101,6 +101,7 @@ def post(site: Site, posts: Sequence[Post]) -> list[Reply | OrelightError]:
     """Returns once the measurements are on disk. A key used before gets its first reply."""
     answers: dict[Post, Reply | OrelightError] = {}
     with changing(site, Actor("api")) as change:
+        postgres.plan_by_key(change.connection)
         used = _recall(change, {each.key for each in posts if each.key})
         # Of posts under one key, the first goes in this round and the others wait for its fate.
         while waiting := [each for each in posts if each not in answers and each.key not in used]:

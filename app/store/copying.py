@@ -11,8 +11,9 @@ from sqlalchemy import JSON, Connection, MetaData, Table, delete, exc, func, sel
 
 from app import progress
 from app.errors import ConflictError
-from app.store import schema
+from app.store import postgres, schema
 from app.store.database import WAIT_S, insert_new
+from app.store.engines import reported_as_any_other
 from app.store.tables import campaigns, metadata, models, sign_outs, targets, users
 
 Row = Sequence[Any]
@@ -20,7 +21,6 @@ Row = Sequence[Any]
 # Rows that can be megabytes each are fetched few at a time.
 _ROWS_AT_ONCE = {"files": 4, "models": 4}
 _PAGES_AT_ONCE = 4096
-_POSTGRES_TYPES = {str: "text", bytes: "bytea", bool: "bool", int: "int4", float: "float8"}
 
 
 def shut_out_others(connection: Connection, tables: Iterable[Table] = ()) -> None:
@@ -111,7 +111,7 @@ def restore_all(backup: Connection, target: Connection) -> None:
 
     size = backup.exec_driver_sql("PRAGMA page_count").scalar_one()
     copied(0, size, size)
-    with _reported_as_any_other(sqlite3.Error):
+    with reported_as_any_other(sqlite3.Error):
         pages.backup(target.connection.driver_connection, pages=_PAGES_AT_ONCE, progress=copied)
 
 
@@ -162,33 +162,20 @@ def rows_at_once(table: Table) -> int:
     return _ROWS_AT_ONCE.get(table.name, 1000)
 
 
-@contextmanager
-def _reported_as_any_other(driver_error: type[Exception]) -> Iterator[None]:
-    """For calls that go straight to the driver, so that a full disk still reads as one."""
-    try:
-        yield
-    except driver_error as error:
-        raise exc.DBAPIError.instance(None, None, error, driver_error) from error
-
-
 def load(target: Connection, table: Table, batches: Iterable[Sequence[Row]]) -> None:
     """Rows are in the table's column order, with JSON as text, and go to the driver as they are."""
-    into = f"{_names([table])} ({_columns(table)})"
     if target.dialect.name == "sqlite":
+        marks = ", ".join("?" * len(table.c))
+        statement = f"INSERT INTO {_names([table])} ({_columns(table)}) VALUES ({marks})"
         for rows in batches:
-            marks = ", ".join("?" * len(table.c))
-            target.exec_driver_sql(f"INSERT INTO {into} VALUES ({marks})", list(map(tuple, rows)))
+            target.exec_driver_sql(statement, list(map(tuple, rows)))
         return
-    import psycopg
-
-    driver: Any = target.connection.driver_connection
-    types = [str if isinstance(c.type, JSON) else c.type.python_type for c in table.c]
-    statement = f"COPY {into} FROM STDIN (FORMAT BINARY)"
-    with _reported_as_any_other(psycopg.Error), driver.cursor().copy(statement) as copy:
-        copy.set_types([_POSTGRES_TYPES[each] for each in types])
-        for row in chain.from_iterable(batches):
-            # Postgres stores no NUL in text, and 0.1.0 let one in from a file's header.
-            copy.write_row([v.replace("\0", "\ufffd") if type(v) is str else v for v in row])
+    # Postgres stores no NUL in text, and 0.1.0 let one in from a file's header.
+    mended = (
+        [v.replace("\0", "\ufffd") if type(v) is str else v for v in row]
+        for row in chain.from_iterable(batches)
+    )
+    postgres.copy_in(target, table, mended)
 
 
 def _rows(source: Connection, table: Table) -> Iterator[Sequence[Row]]:

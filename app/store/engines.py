@@ -1,7 +1,8 @@
 """Where the database is, and how each kind is set up on connecting."""
 
 import sqlite3
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -32,6 +33,15 @@ def url_of(where: str | Path) -> URL:
     raise InvalidError(
         "ORELIGHT_DATABASE_URL must be sqlite:///FILE or postgresql://USER@HOST/DATABASE."
     )
+
+
+@contextmanager
+def reported_as_any_other(driver_error: type[Exception]) -> Iterator[None]:
+    """For calls that go straight to the driver, so that a full disk still reads as one."""
+    try:
+        yield
+    except driver_error as error:
+        raise exc.DBAPIError.instance(None, None, error, driver_error) from error
 
 
 def sqlite_engine(url: URL, wait_s: float, *, no_room: Event, unshared: bool = False) -> Engine:

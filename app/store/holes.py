@@ -8,13 +8,13 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 
 from app.domain.hole import Hole
 from app.domain.spelling import fold
-from app.store.bulk import among, insert_tuples, listed
+from app.store.bulk import among, insert_tuples, keyed, listed
 from app.store.samples import is_live
 from app.store.tables import hole_paths, holes, samples
 
 h = holes.c
 _ALIKE = select(h.folded, h.name).where(
-    h.campaign_id == bindparam("campaign"), among(h.folded, bindparam("names"))
+    h.campaign_id == bindparam("campaign"), keyed(h.folded, "names")
 )
 
 

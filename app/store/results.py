@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from app.domain.result import NO_MODEL, Outcome
 from app.domain.stamps import now
-from app.store.bulk import among, insert_tuples, listed
+from app.store.bulk import among, insert_tuples, keyed, listed
 from app.store.decisions import IS_SHOWN
 from app.store.tables import measurements, models, results
 
@@ -18,9 +18,7 @@ Revision = tuple[str, int]
 
 OUTCOME = [r[name] for name in Outcome._fields]
 MODEL_NAME = select(models.c.name).where(models.c.id == r.model_id).scalar_subquery()
-_HIDE = (
-    update(results).where(among(r.measurement_id, bindparam("ids")), IS_SHOWN).values(shown=False)
-)
+_HIDE = update(results).where(keyed(r.measurement_id, "ids"), IS_SHOWN).values(shown=False)
 _HIDE_TARGET = _HIDE.where(r.target == bindparam("of"))
 
 

@@ -21,7 +21,7 @@ from app.domain.result import SPOILT
 from app.domain.sample import SampleRecord
 from app.domain.spelling import fold
 from app.store import assays as assay_store
-from app.store.bulk import among, insert_tuples, listed
+from app.store.bulk import among, insert_tuples, keyed, listed
 from app.store.decisions import IS_SHOWN
 from app.store.tables import assays, dispatched_samples, measurements, results, samples
 
@@ -60,7 +60,7 @@ def _is_to_scan() -> ColumnElement[bool]:
 
 _RECORDS = select(*(s[field.name] for field in fields(SampleRecord)))
 _LIVE = _RECORDS.where(s.campaign_id == bindparam("campaign"), is_live())
-_ALIKE = _LIVE.where(among(s.folded, bindparam("names")))
+_ALIKE = _LIVE.where(keyed(s.folded, "names"))
 
 
 def get(connection: Connection, key: str) -> SampleRecord:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, case, exists, func, select
+from sqlalchemy import Connection, case, exists, func, select
 
 from app.domain import telling
 from app.domain.assay import Assay
@@ -21,7 +21,7 @@ from app.store import filtering
 from app.store import measurements as measurement_store
 from app.store import minerals as mineral_store
 from app.store import results as result_store
-from app.store.bulk import among, listed
+from app.store.bulk import among, keyed, listed
 from app.store.decisions import ASSAYED, ON_SHOW
 from app.store.filtering import matching
 from app.store.samples import is_live
@@ -50,7 +50,7 @@ _BY_IDS = (
     select(*_FIELDS.values(), *mineral_store.FIELDS, result_store.MODEL_NAME, *result_store.OUTCOME)
     .select_from(measurements.join(samples).join(results, ON_SHOW).outerjoin(assays, ASSAYED))
     .outerjoin(minerals, mineral_store.NAMED)
-    .where(among(m.id, bindparam("ids")))
+    .where(keyed(m.id, "ids"))
 )
 
 
