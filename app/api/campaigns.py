@@ -1,5 +1,9 @@
 """Routes that tell how a campaign stands."""
 
+from typing import Annotated
+
+from fastapi import Query
+
 from app.acquisition import prompting
 from app.api.routing import TheSite, new_router
 from app.domain.campaign import Campaign
@@ -42,6 +46,8 @@ def before_the_next_scan(site: TheSite, name: str) -> prompting.Prompt:
 
 
 @router.get("/{name}/events")
-def audit_trail(site: TheSite, name: str) -> list[AuditEntry]:
-    """The newest activations, imports, corrections and voidings, with their time and author."""
-    return browsing.audit_trail(site, name)
+def audit_trail(
+    site: TheSite, name: str, asked: Annotated[browsing.EventPaging, Query()]
+) -> list[AuditEntry]:
+    """Activations, imports, corrections and voidings, with their time and author. Newest first."""
+    return browsing.audit_trail(site, name, asked)

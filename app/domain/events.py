@@ -31,6 +31,7 @@ class Event:
 class AuditEntry:
     """An event as the audit trail shows it."""
 
+    id: str
     at: str
     actor: str
     origin: str | None

@@ -49,8 +49,10 @@ class Signal:
     """The scans that were averaged, one row a scan, where there were several."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Measurement:
+    """Not frozen, since that takes five times as long to make, and an export makes many."""
+
     id: str
     campaign: str
     sample_id: str

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+from pydantic import Field
 
+from app import limits
 from app.domain import telling
 from app.domain.campaign import Campaign
 from app.domain.events import AuditEntry
@@ -14,7 +16,7 @@ from app.domain.measurement import Measurement, Signal
 from app.domain.recipe import Recipe
 from app.domain.result import Estimate, Grade, Label
 from app.domain.target import MAIN_TARGET
-from app.domain.values import checked
+from app.domain.values import Name, Value, checked
 from app.errors import ConflictError, NotFoundError
 from app.geology import minerals
 from app.ingest.drift import drifts_pct
@@ -33,8 +35,12 @@ from app.store import (
 from app.store.results import StoredResult
 from drivers.scan import Floats
 
-EVENTS_SHOWN = 200
 _CHOICES_SHOWN = 20
+
+
+class EventPaging(Value):
+    before: Name | None = Field(None, description="An event's `id`, for those that are older")
+    limit: int = Field(200, ge=1, le=limits.PAGE_ROWS)
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,7 @@ class ScanRecord:
     """An instrument file's whole header, or a table row's other columns."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Detail(Measurement):
     spectrum: Curve
     processing_notes: list[str]
@@ -187,10 +193,10 @@ def by_answer(counts: dict[tuple[str, str], int]) -> dict[str, int]:
     return dict(totals)
 
 
-def audit_trail(site: Site, campaign_name: str) -> list[AuditEntry]:
+def audit_trail(site: Site, campaign_name: str, asked: EventPaging) -> list[AuditEntry]:
     with site.read() as connection:
         campaign = campaigns.get(connection, campaign_name)
-        return events.of_campaign(connection, campaign.id, EVENTS_SHOWN)
+        return events.of_campaign(connection, campaign.id, asked.limit, asked.before)
 
 
 def curve_of(wavelengths_nm: Floats | None, values: Floats) -> Curve:

@@ -19,16 +19,21 @@ def put(
 ) -> bool:
     """Whether it is new. Work that takes several commits puts its event with each, under one id."""
     detail = asdict(event)
-    entry = AuditEntry(now(), actor, platform.node(), event.action, detail.pop("subject"), detail)
+    subject = detail.pop("subject")
+    entry = AuditEntry(id_, now(), actor, platform.node(), event.action, subject, detail)
     if connection.execute(update(events).where(e.id == id_).values(detail=detail)).rowcount:
         return False
-    connection.execute(insert(events), vars(entry) | {"id": id_, "campaign_id": campaign_id})
+    connection.execute(insert(events), vars(entry) | {"campaign_id": campaign_id})
     return True
 
 
-def of_campaign(connection: Connection, campaign_id: str, limit: int) -> list[AuditEntry]:
+def of_campaign(
+    connection: Connection, campaign_id: str, limit: int, before: str | None
+) -> list[AuditEntry]:
     """With those that concern the whole site, such as a model's upload."""
     query = _NEWEST.where(or_(e.campaign_id == campaign_id, e.campaign_id.is_(None)))
+    if before:
+        query = query.where(e.id < before)
     return [AuditEntry(*row) for row in connection.execute(query.limit(limit))]
 
 
