@@ -23,13 +23,18 @@ class Joined:
     ended: list[tuple[SampleRecord, AssayRecord]] = field(default_factory=list)
 
 
+def is_unsampled(line: AssayedSample) -> bool:
+    """A database lists a hole's whole length, and so also stretches with no sample or result."""
+    return line.lab_id is None and not line.results and not line.problem
+
+
 def sort_lines(
     sheet: AssaySheet, index: SampleIndex
 ) -> tuple[Joined, dict[SampleRecord, list[AssayedSample]]]:
     """The lines that find no one sample, and the others under their sample."""
     joined, by_sample = Joined(), defaultdict(list)
     for line in sheet.samples:
-        if line.lab_control:
+        if line.lab_control or is_unsampled(line):
             continue
         found = index.meant_by(line)
         if line.problem or not found:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.calibration.assay_joining import Joined, join, sort_lines
+from app.calibration.assay_joining import Joined, is_unsampled, join, sort_lines
 from app.calibration.assay_matching import SampleIndex
 from app.calibration.assay_report import AnalyteRead, AssayReport
 from app.calibration.assay_verdicts import with_verdicts
@@ -173,6 +173,8 @@ def _notes(sheet: AssaySheet, joined: Joined) -> list[str]:
         )
     if controls := sum(line.lab_control for line in sheet.samples):
         notes.append(f"The laboratory's own standards and blanks ({controls}) are passed over.")
+    if unsampled := sum(map(is_unsampled, sheet.samples)):
+        notes.append(f"Intervals with no sample id and no result ({unsampled:,}) are passed over.")
     others = [e for e in joined.differences if e.analyte != COPPER and e.fate != "replaced"]
     if others:
         notes.append(f"Stored grades of other analytes that differ ({len(others)}) are kept.")

@@ -258,3 +258,9 @@ def test_the_reference_sheets_give_their_known_grades(tmp_path):
             if grade is not None and not refused
         }
         assert found == expected, name
+
+
+def test_unsampled_intervals_are_counted_and_not_listed(sqlite_api):
+    report = load(sqlite_api, "Hole,From,To,Cu %\nDH-1,0,10,\nDH-1,10,20,0.7\nDH-1,20,30,NSS\n")
+    assert [line["lab_id"] for line in report["unmatched"]] == ["DH-1 10-20 m", "DH-1 20-30 m"]
+    assert "Intervals with no sample id and no result (1) are passed over." in report["notes"]
