@@ -5,12 +5,17 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from html import escape
+from types import NoneType
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import orjson
+
 from app.errors import TooLargeError
+from app.runs import in_runs
 
 _MOST_ROWS = 1_048_576
+_EMPTY = "<c/>"
 _SHEET = "xl/worksheets/sheet1.xml"
 # What XML can't hold is written as _xHHHH_, and so is the start of text that looks like that.
 _NOT_FOR_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
@@ -18,7 +23,6 @@ _NOT_FOR_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}
 
 def write(headings: Sequence[str], rows: Iterable[Sequence[object]], out: BinaryIO) -> None:
     import xlsxwriter
-    from xlsxwriter.utility import xl_col_to_name
 
     with xlsxwriter.Workbook(empty := io.BytesIO(), {"in_memory": True}) as book:
         sheet = book.add_worksheet("Measurements")
@@ -27,32 +31,48 @@ def write(headings: Sequence[str], rows: Iterable[Sequence[object]], out: Binary
         bold = book.add_format({"bold": True})
         for column, heading in enumerate(headings):
             sheet.write_string(0, column, heading, bold)
-    letters = [xl_col_to_name(column) for column in range(len(headings))]
-    with ZipFile(empty) as parts, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=3) as whole:
+    with ZipFile(empty) as parts, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as whole:
         for name in parts.namelist():
             if name != _SHEET:
                 whole.writestr(name, parts.read(name))
         above, end, below = parts.read(_SHEET).partition(b"</sheetData>")
         with whole.open(_SHEET, "w") as xml:
             xml.write(re.sub(rb"<dimension [^>]*>", b"", above))
-            for number, row in enumerate(rows, start=2):
-                if number > _MOST_ROWS:
+            count = 1
+            for run in in_runs(rows, 1000):
+                if (count := count + len(run)) > _MOST_ROWS:
                     raise TooLargeError(f"A sheet holds {_MOST_ROWS:,} rows. Filter, or use CSV.")
-                cells = [
-                    f'<c r="{letter}{number}"{_content(cell)}</c>'
-                    for letter, cell in zip(letters, row, strict=True)
-                    if cell is not None
-                ]
-                xml.write(f'<row r="{number}">{"".join(cells)}</row>'.encode())
+                xml.write(_rows(run, count - len(run) + 1).encode())
             xml.write(end + below)
 
 
+def _rows(run: Sequence[Sequence[object]], first: int) -> str:
+    """A cell's place follows from its order, so an empty one is written too."""
+    columns = map(_column, zip(*run, strict=True))
+    numbered = enumerate(zip(*columns, strict=True), first)
+    return "".join([f'<row r="{number}">{"".join(cells)}</row>' for number, cells in numbered])
+
+
+def _column(values: Sequence[object]) -> Iterable[str]:
+    if not {*map(type, values)} <= {float, NoneType}:
+        return map(_cell, values)
+    # The JSON writer prints the shortest exact digits, many times faster than Python does.
+    numbers = orjson.dumps(values)[1:-1].decode().replace(",", "</v></c>,<c><v>")
+    return f"<c><v>{numbers}</v></c>".replace("<c><v>null</v></c>", _EMPTY).split(",")
+
+
 @lru_cache(maxsize=1024, typed=True)
-def _content(cell: object) -> str:
+def _cell(value: object) -> str:
     """Text is always text: never a formula or a link."""
-    if isinstance(cell, bool):
-        return f' t="b"><v>{cell:d}</v>'
-    if isinstance(cell, int | float):
-        return f"><v>{cell}</v>"
-    text = _NOT_FOR_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(str(cell), quote=False))
-    return f' t="inlineStr"><is><t xml:space="preserve">{text}</t></is>'
+    if value is None:
+        return _EMPTY
+    if isinstance(value, bool):
+        return f'<c t="b"><v>{value:d}</v></c>'
+    if isinstance(value, int | float):
+        return f"<c><v>{value}</v></c>"
+    text = _NOT_FOR_XML.sub(_as_code, escape(str(value), quote=False))
+    return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+
+
+def _as_code(found: re.Match[str]) -> str:
+    return f"_x{ord(found[0]):04X}_"
