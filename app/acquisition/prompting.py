@@ -35,5 +35,5 @@ def prompt(site: Site, campaign_name: str) -> Prompt:
         at.last_rock.sample_id if at.last_rock else None,
         offered,
         _NEXT_CHECK[last_check] if 0 < interval <= since else None,
-        quality.assess(site, campaign).warnings,
+        quality.warnings(site, campaign),
     )

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 from app.calibration import registry
 from app.calibration.grading import grade_blocks
+from app.domain import telling
+from app.domain.campaign import Campaign
 from app.domain.decision import ROCK_TO_SORT
 from app.domain.filters import Filters
-from app.domain.measurement import Measurement
-from app.domain.result import Grade
+from app.domain.result import Outcome
 from app.domain.target import COPPER
 from app.errors import ConflictError
 from app.site import Site
-from app.store import filtering, search, signals
+from app.store import decisions, filtering, signals
+from app.store.decisions import Shown
 
 _ROWS_AT_ONCE = 2000
 
@@ -46,13 +48,12 @@ def compare(site: Site, campaign_name: str, model_id: str) -> Comparison:
     with site.database.snapshot() as connection:
         spectra = Filters(kind="spectrum")
         for ids in filtering.ids_in_runs(connection, campaign, spectra, _ROWS_AT_ONCE):
-            shown = {each.id: each for each in search.by_ids(connection, campaign, ids)}
+            shown = decisions.on_show(connection, campaign, ids)
             graded = dict(grade_blocks(site, {COPPER: model_id}, signals.blocks(connection, ids)))
-            for (id_, _), outcome in graded[COPPER]:
+            for (id_, _), new in graded[COPPER]:
                 old = shown[id_]
-                new = search.with_outcome(campaign, old, outcome, None)
-                moves[old.answer, new.answer] += 1
-                crossing += {_is_above(old, cutoff), _is_above(new, cutoff)} == {True, False}
+                moves[old.answer, _answer(campaign, old, new)] += 1
+                crossing += _crosses(cutoff, old, new)
     return Comparison(
         moves.total(),
         None if cutoff is None else crossing,
@@ -61,10 +62,15 @@ def compare(site: Site, campaign_name: str, model_id: str) -> Comparison:
     )
 
 
-def _is_above(measurement: Measurement, cutoff_pct: float | None) -> bool | None:
-    grade = measurement.result
-    if cutoff_pct is None or measurement.purpose not in ROCK_TO_SORT:
-        return None
-    if not isinstance(grade, Grade) or grade.copper_pct is None:
-        return None
-    return grade.copper_pct >= cutoff_pct
+def _answer(campaign: Campaign, old: Shown, new: Outcome) -> str:
+    to_sort = old.purpose in ROCK_TO_SORT
+    result = telling.main_result(
+        campaign, "spectrum", new, None, to_sort=to_sort, assay=old.assay, scan=old.scan
+    )
+    return telling.answer_of(result, old.purpose, None)
+
+
+def _crosses(cutoff_pct: float | None, old: Shown, new: Outcome) -> bool:
+    if cutoff_pct is None or old.value is None or new.value is None:
+        return False
+    return old.purpose in ROCK_TO_SORT and (old.value >= cutoff_pct) != (new.value >= cutoff_pct)

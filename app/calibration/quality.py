@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from app.calibration.precision import (
     NEWEST_CHECKS,
@@ -21,6 +22,7 @@ from app.domain.target import COPPER
 from app.site import Site
 from app.store import assays, readings
 from app.store.database import Connection
+from app.store.readings import Assayed
 
 NEWEST_CERTIFICATES = 20
 
@@ -61,17 +63,30 @@ class Quality(AnalyteQuality):
     """Each other analyte that has an active model."""
 
 
+class _Evidence(NamedTuple):
+    assayed: list[Assayed]
+    materials: dict[standards.Material, list[Check]]
+    warnings: list[str]
+
+
 def assess(site: Site, campaign: Campaign) -> Quality:
     """Counts only grades given by the active models, so re-score after activating one."""
     with site.read() as connection:
         found = {
             a.symbol: _assess(site, connection, campaign, a) for a in modelled(connection, campaign)
         }
-    copper = found.pop(COPPER)
-    holding_now = (h for h in campaign.holds if not h.until and h.model in (None, copper.model))
-    warnings = copper.warnings or [hold.message for hold in holding_now]
-    warnings = warnings + [warning for other in found.values() for warning in other.warnings]
-    return Quality(**vars(replace(copper, warnings=[*dict.fromkeys(warnings)])), analytes=found)
+    every = _all_warnings(campaign, {symbol: each.warnings for symbol, each in found.items()})
+    return Quality(**vars(replace(found.pop(COPPER), warnings=every)), analytes=found)
+
+
+def warnings(site: Site, campaign: Campaign) -> list[str]:
+    """As `assess` gives them, without the work of its figures and charts."""
+    with site.read() as connection:
+        found = {
+            analyte.symbol: _evidence(site, connection, campaign, analyte).warnings
+            for analyte in modelled(connection, campaign)
+        }
+    return _all_warnings(campaign, found)
 
 
 def modelled(connection: Connection, campaign: Campaign) -> list[Analyte]:
@@ -88,14 +103,9 @@ def _assess(
     repeats = of_the_laboratory(connection, campaign, analyte)
     if (model_id := campaign.model_of(analyte.symbol)) is None:
         return AnalyteQuality(analyte, None, None, None, [], [], None, repeats, [])
-    certificates = accuracy.by_certificate(unseen(site, connection, campaign, analyte.symbol))
+    tested, materials, found = _evidence(site, connection, campaign, analyte)
+    certificates = accuracy.by_certificate(tested)
     assayed = [each for certificate in certificates for each in certificate]
-    # Certificates give only copper, and a blank may be rich in anything else.
-    known = (campaign.settings.standards, 0.0) if analyte.symbol == COPPER else ({}, None)
-    materials = defaultdict(list)
-    for check in standards.judge(readings.checks(connection, campaign, model_id), *known):
-        materials[check.material].append(check)
-    drifted = holding.drift_of(connection, campaign, analyte, assayed)
     return AnalyteQuality(
         analyte,
         model_id,
@@ -105,9 +115,32 @@ def _assess(
         [chart for own in _newest(materials) if (chart := _chart(own, analyte))],
         of_duplicates(connection, campaign, analyte, model_id),
         repeats,
-        [f"{fault} Calibrate again." for fault in drifted]
-        + [warning for own in materials.values() for warning in _warnings(own, analyte)],
+        found,
     )
+
+
+def _evidence(
+    site: Site, connection: Connection, campaign: Campaign, analyte: Analyte
+) -> _Evidence:
+    if (model_id := campaign.model_of(analyte.symbol)) is None:
+        return _Evidence([], {}, [])
+    assayed = unseen(site, connection, campaign, analyte.symbol)
+    # Certificates give only copper, and a blank may be rich in anything else.
+    known = (campaign.settings.standards, 0.0) if analyte.symbol == COPPER else ({}, None)
+    materials = defaultdict(list)
+    for check in standards.judge(readings.checks(connection, campaign, model_id), *known):
+        materials[check.material].append(check)
+    drifted = holding.drift_of(connection, campaign, analyte, assayed)
+    found = [f"{fault} Calibrate again." for fault in drifted]
+    found += [warning for own in materials.values() for warning in _warnings(own, analyte)]
+    return _Evidence(assayed, materials, found)
+
+
+def _all_warnings(campaign: Campaign, by_analyte: dict[str, list[str]]) -> list[str]:
+    active = campaign.model_of(COPPER)
+    holding_now = [h.message for h in campaign.holds if not h.until and h.model in (None, active)]
+    every = by_analyte | {COPPER: by_analyte[COPPER] or holding_now}
+    return [*dict.fromkeys(warning for own in every.values() for warning in own)]
 
 
 def _newest(materials: dict[standards.Material, list[Check]]) -> list[list[Check]]:

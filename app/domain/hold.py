@@ -41,10 +41,10 @@ class Hold:
 
     def covers(self, scan: Moment, model_id: str) -> bool:
         return (
-            self.model in (None, model_id)
-            and may_be_one(self.instrument, scan.instrument)
+            (self.until is None or scan.precedes(self.until))
             and (self.after is None or self.after.precedes(scan))
-            and (self.until is None or scan.precedes(self.until))
+            and self.model in (None, model_id)
+            and may_be_one(self.instrument, scan.instrument)
         )
 
 

@@ -22,7 +22,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-from app.store import postgres
+from app.store import postgres, statistics
 
 _WORTH_ONE_STATEMENT = 4
 
@@ -50,6 +50,7 @@ def insert_tuples(
         postgres.insert_all(connection, table, once, on_conflict)
     else:
         postgres.copy_in(connection, table, rows)
+    statistics.note_added(connection, table, rows)
 
 
 def among(column: ColumnElement[Any], texts: Iterable[str | None]) -> ColumnElement[bool]:

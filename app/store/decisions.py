@@ -5,7 +5,7 @@ Each expression reads a measurement, its result ON_SHOW, and its sample's ASSAYE
 
 from collections.abc import Callable, Sequence
 from operator import ge, gt, le, lt
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
@@ -19,11 +19,14 @@ from sqlalchemy import (
     true,
 )
 
+from app.domain.assay import Assay
 from app.domain.campaign import Campaign
 from app.domain.decision import ROCK_TO_SORT
 from app.domain.hold import Hold, Moment
+from app.domain.sample import Purpose
 from app.domain.target import COPPER, MAIN_TARGET
 from app.store.assays import IS_GRADE
+from app.store.bulk import among
 from app.store.tables import assays, measurements, results
 
 m, r, a = measurements.c, results.c, assays.c
@@ -40,6 +43,16 @@ ASSAYED = and_(
     IS_GRADE,
     m.kind == "spectrum",
 )
+
+
+class Shown(NamedTuple):
+    """A spectrum's grade and answer, with all else that its answer follows from."""
+
+    scan: Moment
+    assay: Assay | None
+    purpose: Purpose
+    value: float | None
+    answer: str
 
 
 def decision(campaign: Campaign) -> ColumnElement[Any]:
@@ -68,6 +81,17 @@ def answer(campaign: Campaign) -> ColumnElement[Any]:
     """For spectra that are not voided."""
     is_check = m.purpose.not_in(ROCK_TO_SORT) & (r.status == "ok")
     return case((is_check, "check"), else_=func.coalesce(decision(campaign), r.status))
+
+
+def on_show(connection: Connection, campaign: Campaign, ids: Sequence[str]) -> dict[str, Shown]:
+    """Of spectra that are not voided."""
+    query = select(m.id, m.taken_at, m.instrument, a.value_pct, a.qualifier)
+    query = query.add_columns(m.purpose, r.value, answer(campaign)).where(among(m.id, ids))
+    query = query.select_from(measurements.join(results, ON_SHOW).outerjoin(assays, ASSAYED))
+    return {
+        id_: Shown(Moment(id_, at, serial), None if pct is None else Assay(pct, qualifier), *rest)
+        for id_, at, serial, pct, qualifier, *rest in connection.execute(query).all()
+    }
 
 
 def count_held(connection: Connection, campaign: Campaign) -> dict[str, int]:

@@ -85,10 +85,11 @@ def tally(connection: Connection, campaign: Campaign) -> dict[tuple[str, str], i
     answer: ColumnElement[Any] = decisions.answer(campaign)
     if not campaign.simulated:
         answer = case((m.simulated, "simulated"), else_=answer)
-    query = select(answer.label("answer"), results.c.model_id, func.count())
+    query = select(answer.label("answer"), results.c.model_id)
     query = query.select_from(measurements.join(results, ON_SHOW).outerjoin(assays, ASSAYED))
-    query = query.where(*matching(campaign, Filters(kind="spectrum")))
-    rows = connection.execute(query.group_by("answer", results.c.model_id))
+    # The offset keeps it a subquery, so that SQLite sorts the answers and not all that they need.
+    each = query.where(*matching(campaign, Filters(kind="spectrum"))).offset(0).subquery()
+    rows = connection.execute(select(each, func.count()).group_by(*each.c))
     return {(answer, model_id): number for answer, model_id, number in rows}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from app.domain.hole import Hole
 from app.domain.spelling import fold
@@ -13,6 +13,7 @@ from app.store.samples import is_live
 from app.store.tables import hole_paths, holes, samples
 
 h = holes.c
+_COLLAR = ("x", "y", "z", "depth_m", "surveys", "crs")
 _ALIKE = select(h.folded, h.name).where(
     h.campaign_id == bindparam("campaign"), keyed(h.folded, "names")
 )
@@ -22,17 +23,15 @@ def ensure(connection: Connection, campaign_id: str, names: Collection[str]) -> 
     """Each name as its hole is spelt on record, so that `dh-1` and `DH-1` are one hole."""
     if not names:
         return {}
-    asked = {"campaign": campaign_id, "names": listed({*map(fold, names)})}
-    found = connection.execute(_ALIKE, asked).all()
-    exact, spelt = {name for _, name in found}, dict(found)
+    found = spelt(connection, campaign_id, names)
     new: dict[str, str] = {}
     for name in names:
-        if fold(name) not in spelt:
-            spelt[fold(name)] = new[fold(name)] = name
+        if name not in found:
+            found[name] = new.setdefault(fold(name), name)
     if new:
-        rows = [{"campaign_id": campaign_id, "name": n, "folded": f} for f, n in new.items()]
-        connection.execute(insert(holes), rows)
-    return {name: name if name in exact else spelt[fold(name)] for name in names}
+        no_collar = (None,) * len(_COLLAR)
+        insert_tuples(connection, holes, [(campaign_id, n, f, *no_collar) for f, n in new.items()])
+    return found
 
 
 def spelt(connection: Connection, campaign_id: str, names: Collection[str]) -> dict[str, str]:
@@ -47,7 +46,7 @@ def collared(
     connection: Connection, campaign_id: str, names: Iterable[str | None] | None = None
 ) -> dict[str, Hole]:
     """Those that have a collar, of all or of these exact names."""
-    query = select(*h["name", "x", "y", "z", "depth_m", "surveys", "crs"])
+    query = select(h.name, *h[_COLLAR])
     query = query.where(h.campaign_id == campaign_id, h.x.is_not(None))
     rows = connection.execute(query if names is None else query.where(among(h.name, names)))
     return {
@@ -67,15 +66,14 @@ def put(connection: Connection, campaign_id: str, new: Sequence[Hole]) -> None:
     if not new:
         return
     own = update(holes).where(h.campaign_id == campaign_id, h.name == bindparam("own"))
-    fields = ("x", "y", "z", "depth_m", "surveys", "crs")
-    connection.execute(own, [{"own": e.name} | {f: vars(e)[f] for f in fields} for e in new])
+    connection.execute(own, [{"own": e.name} | {f: vars(e)[f] for f in _COLLAR} for e in new])
     _forget_paths(connection, campaign_id, [each.name for each in new])
     rows = [(campaign_id, each.name, *piece) for each in new for piece in _pieces(each)]
     insert_tuples(connection, hole_paths, rows)
 
 
 def remove_collar(connection: Connection, campaign_id: str, name: str) -> None:
-    blank = dict.fromkeys(("x", "y", "z", "depth_m", "surveys", "crs"))
+    blank = dict.fromkeys(_COLLAR)
     connection.execute(update(holes).where(h.campaign_id == campaign_id, h.name == name), blank)
     _forget_paths(connection, campaign_id, [name])
 

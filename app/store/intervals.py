@@ -49,7 +49,7 @@ _ALONG = [
     for start, step in ((p.x, p.east), (p.y, p.north), (p.z, p.up))
 ]
 # Places in a row of `_select`. Thousands are read by number much sooner than by name.
-_NAME, _LAB, _SCAN, _STATUS, _VALUE, _MODEL = 1, 8, 11, 12, 13, 16
+_NAME, _LAB, _DECISION, _SCAN, _STATUS, _VALUE, _MODEL = 1, 8, 10, 11, 12, 13, 16
 _CHOSEN, _SIMULATED, _PURPOSE, _CONDITION, _TAKEN, _INSTRUMENT, _MINERALS = range(17, 24)
 
 
@@ -175,7 +175,7 @@ def _intervals(campaign: Campaign, rows: Iterable[Sequence[Any]]) -> Iterator[In
 
 
 def _hold(campaign: Campaign, row: Sequence[Any]) -> str | None:
-    if row[_LAB] is not None or row[_STATUS] != "ok":
+    if row[_LAB] is not None or row[_STATUS] != "ok" or row[_DECISION] in ("ore", "waste"):
         return None
     hold = hold_on(campaign.holds, Moment(row[_SCAN], row[_TAKEN], row[_INSTRUMENT]), row[_MODEL])
     return hold.reason if hold else None

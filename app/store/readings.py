@@ -65,7 +65,7 @@ def checks(connection: Connection, campaign: Campaign, model_id: str | None) -> 
     """Standards and blanks, as that model read them or, with None, as they are on show."""
     query = _readings(campaign, _by(model_id) if model_id else ON_SHOW)
     query = query.where(m.campaign_id == campaign.id, IS_CHECK, m.purpose.not_in(ROCK_TO_SORT))
-    return list(map(Reading._make, connection.execute(query)))
+    return list(map(Reading._make, connection.execute(query).all()))
 
 
 def duplicates(
@@ -85,7 +85,7 @@ def of_samples(
     # Given ids, the database looks each result up. Otherwise it reads all of the model's.
     ids = connection.scalars(select(m.id).where(among(m.sample_key, sample_keys))).all()
     query = _readings(campaign, _by(model_id)).where(among(r.measurement_id, ids))
-    rows = connection.execute(query.where(r.status == "ok", m.purpose.in_(ROCK_TO_SORT)))
+    rows = connection.execute(query.where(r.status == "ok", m.purpose.in_(ROCK_TO_SORT))).all()
     return sorted(map(Reading._make, rows), key=lambda each: each.id)
 
 

@@ -12,6 +12,7 @@ from sqlalchemy import (
     bindparam,
     exists,
     func,
+    literal_column,
     or_,
     select,
     update,
@@ -27,6 +28,9 @@ from app.store.tables import assays, dispatched_samples, measurements, results, 
 
 s = samples.c
 _CHANGEABLE = tuple(name for name in s.keys() if name != "id")  # noqa: SIM118
+# Spelt as in the partial indexes, which SQLite would not use for bound values.
+_IS_REGISTERED: ColumnElement[Any] = literal_column("samples.registered")
+_IS_SPOILT = results.c.status.in_([literal_column(f"'{status}'") for status in SPOILT])
 
 
 def is_live(table: FromClause = samples) -> ColumnElement[bool]:
@@ -47,9 +51,8 @@ def _is_assayed(table: FromClause = samples) -> ColumnElement[bool]:
 
 def is_good_scan(table: FromClause) -> ColumnElement[bool]:
     """Of a row of `measurements`: nothing about it calls for scanning again."""
-    r = results.c
-    shown = exists().where(r.measurement_id == table.c.id, IS_SHOWN, r.status.not_in(SPOILT))
-    return shown.correlate(table)
+    spoilt = exists().where(results.c.measurement_id == table.c.id, IS_SHOWN, _IS_SPOILT)
+    return ~spoilt.correlate(table)
 
 
 def _is_to_scan() -> ColumnElement[bool]:
@@ -89,12 +92,12 @@ def in_use(connection: Connection, keys: Iterable[str]) -> set[str]:
 
 
 def has_register(connection: Connection, campaign_id: str) -> bool:
-    query = select(s.id).where(s.campaign_id == campaign_id, s.registered).limit(1)
+    query = select(s.id).where(s.campaign_id == campaign_id, _IS_REGISTERED).limit(1)
     return connection.scalar(query) is not None
 
 
 def count_registered(connection: Connection, campaign_id: str) -> int:
-    query = select(func.count()).where(s.campaign_id == campaign_id, s.registered)
+    query = select(func.count()).where(s.campaign_id == campaign_id, _IS_REGISTERED)
     return connection.execute(query).scalar_one()
 
 
@@ -102,7 +105,9 @@ def keys_to_scan(connection: Connection, campaign_id: str) -> list[str]:
     """Of the samples in the register that have no good scan, in its order."""
     # As one text, since fetching a row for each takes longer than finding them.
     query = select(func.aggregate_strings(s.id, " "))
-    keys = connection.scalar(query.where(s.campaign_id == campaign_id, s.registered, _is_to_scan()))
+    keys = connection.scalar(
+        query.where(s.campaign_id == campaign_id, _IS_REGISTERED, _is_to_scan())
+    )
     return sorted((keys or "").split())
 
 
@@ -113,14 +118,13 @@ def by_keys(connection: Connection, keys: Sequence[str]) -> list[SampleRecord]:
 
 def first_to_scan(connection: Connection, campaign_id: str, after_key: str) -> str | None:
     """Its name. The register's order is that of the keys."""
-    # The campaign is compared as an expression, so that the walk follows the keys and stops early.
-    query = select(s.name).where(s.campaign_id + "" == campaign_id, s.id > after_key, s.registered)
+    query = select(s.name).where(s.campaign_id == campaign_id, s.id > after_key, _IS_REGISTERED)
     return connection.scalars(query.where(_is_to_scan()).order_by(s.id).limit(1)).first()
 
 
 def unregister(connection: Connection, campaign_id: str) -> int:
-    listed = update(samples).where(s.campaign_id == campaign_id, s.registered)
-    return connection.execute(listed.values(registered=False)).rowcount
+    planned = update(samples).where(s.campaign_id == campaign_id, _IS_REGISTERED)
+    return connection.execute(planned.values(registered=False)).rowcount
 
 
 def put(connection: Connection, records: Iterable[SampleRecord]) -> None:

@@ -56,7 +56,7 @@ _BY_IDS = (
 
 def by_ids(connection: Connection, campaign: Campaign, ids: Sequence[str]) -> list[Measurement]:
     """In the order given."""
-    rows = {row[0]: row for row in connection.execute(_BY_IDS, {"ids": listed(ids)})}
+    rows = {row[0]: row for row in connection.execute(_BY_IDS, {"ids": listed(ids)}).all()}
     analytes: dict[str, dict[str, Estimate]] = {id_: {} for id_ in ids}
     if len(campaign.targets) > len(MAIN_TARGET):
         for each in result_store.on_show(connection, ids):
@@ -149,8 +149,8 @@ def _measurement(
     own = dict(zip(_FIELDS, row, strict=False))
     own["minerals"] = mineral_store.of_row(row[len(_FIELDS) : _RESULT_AT])
     model_name, *outcome = row[_RESULT_AT:]
-    told = _told(campaign, own, Outcome(*outcome), model_name)
-    return Measurement(campaign=campaign.name, analytes=analytes, **told, **own)
+    own |= _told(campaign, own, Outcome(*outcome), model_name)
+    return Measurement(campaign=campaign.name, analytes=analytes, **own)
 
 
 def _told(

@@ -1,4 +1,4 @@
-"""The tables as schema 0002 has them. Later changes to app/store/tables.py leave this as it is."""
+"""The tables as schema 0002 has them. Later changes to app/store/tables/ leave this as it is."""
 
 from typing import Any
 
@@ -160,6 +160,7 @@ samples = Table(
     ForeignKeyConstraint(["campaign_id", "hole"], ["holes.campaign_id", "holes.name"]),
     Index("samples_by_name", "campaign_id", "folded"),
     _partial("samples_by_hole", "hole IS NOT NULL", "campaign_id", "hole", "from_m", "to_m"),
+    _partial("samples_in_register", "registered", "campaign_id", "id"),
     _partial("samples_by_elevation", "z IS NOT NULL", "campaign_id", "z"),
 )
 
@@ -183,7 +184,7 @@ measurements = Table(
     metadata,
     Column("id", Key, primary_key=True),
     _campaign_id(),
-    Column("sample_key", Key, ForeignKey("samples.id"), nullable=False, index=True),
+    Column("sample_key", Key, ForeignKey("samples.id"), nullable=False),
     Column("kind", Text, nullable=False),
     Column("purpose", Text, nullable=False),
     Column("revision", Integer, nullable=False),
@@ -201,6 +202,7 @@ measurements = Table(
     Column("longitude", Double),
     Column("notes", Text),
     Column("folded_notes", Text),
+    Index("measurements_by_sample", "sample_key", "id", "void_reason"),
     Index("measurements_by_time", "campaign_id", "id"),
     _partial("measurements_for_quality", _IS_CHECK, "campaign_id", "purpose", "id"),
     _partial("measurements_by_import", "import_id IS NOT NULL", "import_id"),
@@ -243,7 +245,17 @@ results = Table(
     Column("shown", Boolean, nullable=False),
     Column("created_at", Key, nullable=False),
     PrimaryKeyConstraint("model_id", "measurement_id", "revision"),
-    _partial("results_on_show", _IS_SHOWN, "measurement_id", "target", "status", "low", "high"),
+    # With `shown` itself, or SQLite would look up each row to read it.
+    _partial(
+        "results_on_show", _IS_SHOWN, "measurement_id", "target", "status", "low", "high", "shown"
+    ),
+    _partial(
+        "spoilt_results",
+        "shown AND status IN ('bad_scan', 'stale_reference')",
+        "measurement_id",
+        "shown",
+        "status",
+    ),
     sqlite_with_rowid=False,
 )
 
@@ -335,7 +347,8 @@ assays = Table(
     Column("file_id", Key, ForeignKey("files.id")),
     Column("created_at", Key, nullable=False),
     Column("ended_at", Key),
-    _partial("one_grade", _IS_GRADE, "campaign_id", "analyte", "sample_key", unique=True),
+    _partial("one_grade", _IS_GRADE, "sample_key", "analyte", "campaign_id", unique=True),
+    _partial("grades_by_arrival", _IS_GRADE, "campaign_id", "analyte", "created_at", "sample_key"),
     _partial("laboratory_repeats", "role = 'repeat'", "campaign_id", "analyte", "id"),
 )
 
