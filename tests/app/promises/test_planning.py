@@ -10,7 +10,10 @@ from tests.app.service import environment, settings_of
 
 def test_postgres_learns_of_each_campaigns_rows_as_they_arrive(postgres, tmp_path):
     with open_site(settings_of(environment(tmp_path, postgres.new_database()))) as site:
-        for name, count in (("default", 4 * statistics.FIRST_ROWS), ("demo", statistics.FIRST_ROWS)):
+        for name, count in (
+            ("default", 4 * statistics.FIRST_ROWS),
+            ("demo", statistics.FIRST_ROWS),
+        ):
             own = site.campaign(name).id
             new = [SampleRecord(f"{name}{n}", own, str(n), True, "sample") for n in range(count)]
             with site.write() as connection:
@@ -26,6 +29,8 @@ def test_sqlite_counts_through_its_partial_indexes(sqlite_api):
         event.listen(connection, "before_cursor_execute", lambda *call: asked.append(call[2:4]))
         filtering.tally(connection, campaign)
         samples.keys_to_scan(connection, campaign.id)
-        plans = [connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {q}", p).all() for q, p in asked[:]]
+        plans = [
+            connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {q}", p).all() for q, p in asked[:]
+        ]
     for index in ("COVERING INDEX results_on_show", "spoilt_results", "samples_in_register"):
         assert index in str(plans)
