@@ -88,9 +88,10 @@ def on_show(connection: Connection, campaign: Campaign, ids: Sequence[str]) -> d
     query = select(m.id, m.taken_at, m.instrument, a.value_pct, a.qualifier)
     query = query.add_columns(m.purpose, r.value, answer(campaign)).where(among(m.id, ids))
     query = query.select_from(measurements.join(results, ON_SHOW).outerjoin(assays, ASSAYED))
+    rows: Sequence[Any] = connection.execute(query).all()
     return {
         id_: Shown(Moment(id_, at, serial), None if pct is None else Assay(pct, qualifier), *rest)
-        for id_, at, serial, pct, qualifier, *rest in connection.execute(query).all()
+        for id_, at, serial, pct, qualifier, *rest in rows
     }
 
 
