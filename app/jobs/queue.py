@@ -23,8 +23,8 @@ Commit = Callable[[Change, Campaign], None]
 """Stores what one step has worked out. It raises OvertakenError to have the step done again."""
 
 _WORKER = Actor("worker")
-_MOST_STEPS_PER_PART = 25
-_PARTS_WANTED = 16
+_MOST_PARTS = 8
+"""Each ends with a review of all the campaign's checks, so their number mustn't grow with it."""
 
 
 class StoppedError(Exception):
@@ -54,7 +54,7 @@ def start_over(
     runs = filtering.ids_in_runs(change.connection, campaign, filters, step_size)
     steps = [(run[-1], len(run)) for run in runs]
     spans, after_id = [], ""
-    for some in in_runs(steps, min(len(steps) // _PARTS_WANTED + 1, _MOST_STEPS_PER_PART)):
+    for some in in_runs(steps, len(steps) // _MOST_PARTS + 1):
         spans.append((after_id, some[-1][0], sum(count for _, count in some)))
         after_id = some[-1][0]
     return _add(change, campaign, request, spans, model)
