@@ -19,11 +19,12 @@ ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 _SCRIPT = """
 local body, count = io.open(os.getenv("BODY"), "rb"):read("*a"), 0
 local head, tail = body:match('^(.-)@ID@(.*)$')
+local run = os.time()
 wrk.method, wrk.body = "POST", body
 if head then
   request = function()
     count = count + 1
-    return wrk.format(nil, nil, nil, head .. count .. tail)
+    return wrk.format(nil, nil, nil, head .. run .. "-" .. count .. tail)
   end
 end
 done = function(summary, latency)

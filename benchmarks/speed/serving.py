@@ -62,29 +62,32 @@ def run(folder: Path, peer_environment: Path, database_url: str | None, seconds:
             "Orelight, JSON, not stored": orelight(demo, one, 1),
             "Orelight, JSON, stored": orelight("spectra", stored, 1),
         }
-        batches = {
-            "MLServer, JSON": partial(wrk, http, peer.json_body(ROWS[:BATCH]), _JSON, 4),
-            "MLServer, gRPC": partial(grpc, rpc, message[BATCH], 4),
-            "Orelight, .npy": orelight(demo, npy.getvalue(), 4),
-            "Orelight, .npy, vtelm-paper": orelight(paper, npy.getvalue(), 4),
-            "Orelight, JSON": orelight(demo, batch, 4),
-            "Orelight, JSON, vtelm-paper": orelight(paper, batch, 4),
-        }
+
+        def batches(connections: int) -> dict[str, Callable[[int], Rate]]:
+            theirs = peer.json_body(ROWS[:BATCH])
+            return {
+                "MLServer, JSON": partial(wrk, http, theirs, _JSON, connections),
+                "MLServer, gRPC": partial(grpc, rpc, message[BATCH], connections),
+                "Orelight, .npy": orelight(demo, npy.getvalue(), connections),
+                "Orelight, .npy, vtelm-paper": orelight(paper, npy.getvalue(), connections),
+                "Orelight, JSON": orelight(demo, batch, connections),
+            }
+
+        for connections in (2, 4):
+            title = f"Batches of {BATCH}, {connections} connections"
+            _table(title, batches(connections), BATCH, seconds)
         _table("One spectrum, 16 connections", singles, 1, seconds)
         _table("One spectrum, 1 connection", alone, 1, seconds)
-        _table(f"Batches of {BATCH}, 4 connections", batches, BATCH, seconds)
 
 
 def _table(title: str, loads: dict[str, Callable[[int], Rate]], rows: int, seconds: int) -> None:
-    """The median of rounds in which the loads take turns. The first load is the yardstick."""
+    """The loads take turns, and each is set beside the first load of its own round."""
     rounds = [[load(seconds) for load in loads.values()] for _ in range(ROUNDS)]
-    medians = [
-        sorted(each, key=lambda r: r.per_s)[ROUNDS // 2] for each in zip(*rounds, strict=True)
-    ]
-    print(f"| {title} | Spectra/s | × MLServer's JSON | p99, ms |\n|---|--:|--:|--:|")
-    for name, rate in zip(loads, medians, strict=True):
+    print(f"| {title} | Spectra/s | × MLServer's JSON (range) | p99, ms |\n|---|--:|--:|--:|")
+    for at, name in enumerate(loads):
+        rate = sorted((each[at] for each in rounds), key=lambda r: r.per_s)[ROUNDS // 2]
+        ratios = sorted(each[at].per_s / each[0].per_s for each in rounds)
+        spread = f" ({ratios[0]:.1f} to {ratios[-1]:.1f})" if at else ""
         p99 = f"{rate.p99_ms:.1f}" if rate.p99_ms else ""
-        print(
-            f"| {name} | {rate.per_s * rows:,.0f} | {rate.per_s / medians[0].per_s:.2f} | {p99} |"
-        )
+        print(f"| {name} | {rate.per_s * rows:,.0f} | {ratios[ROUNDS // 2]:.2f}{spread} | {p99} |")
     print(flush=True)
