@@ -50,6 +50,17 @@ class Server:
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(status.partition(f"{field}:")[2].split()[0]) / 1024
 
+    def wait_until_idle(self, for_s: float) -> None:
+        """Until it has used under a twentieth of its core for so long."""
+        before_s, used_s = -for_s, self._cpu_s()
+        while used_s - before_s > for_s / 20:
+            time.sleep(for_s)
+            before_s, used_s = used_s, self._cpu_s()
+
+    def _cpu_s(self) -> float:
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
 
 @contextmanager
 def started(command: list[str], env: dict[str, str], ready_url: str) -> Iterator[Server]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from app.geology.minerals import QUIET_S
 from benchmarks.speed import peer
 from benchmarks.speed.load import Rate, grpc, wrk
 from benchmarks.speed.site import GRADES, GRID, ROWS, orelight_server, upload_model
@@ -15,6 +16,7 @@ from tests.app.service import OPERATOR_KEY, environment
 
 BATCH = 256
 ROUNDS = 3
+Rounds = list[dict[str, Rate]]
 _JSON = {"Content-Type": "application/json"}
 
 
@@ -73,21 +75,28 @@ def run(folder: Path, peer_environment: Path, database_url: str | None, seconds:
                 "Orelight, JSON": orelight(demo, batch, connections),
             }
 
-        for connections in (2, 4):
-            title = f"Batches of {BATCH}, {connections} connections"
-            _table(title, batches(connections), BATCH, seconds)
-        _table("One spectrum, 16 connections", singles, 1, seconds)
-        _table("One spectrum, 1 connection", alone, 1, seconds)
+        def measure(loads: dict[str, Callable[[int], Rate]], quiet_s: float) -> Rounds:
+            """The servers share a core, so neither is timed while the other is still at work."""
+            rounds = []
+            for _ in range(ROUNDS):
+                ours.wait_until_idle(quiet_s)
+                rounds.append({name: load(seconds) for name, load in loads.items()})
+            return rounds
+
+        for count in (2, 4):
+            _table(f"Batches of {BATCH}, {count} connections", measure(batches(count), 1), BATCH)
+        # The minerals of stored spectra are named once the server has been quiet for a while.
+        _table("One spectrum, 16 connections", measure(singles, 2.5 * QUIET_S), 1)
+        _table("One spectrum, 1 connection", measure(alone, 2.5 * QUIET_S), 1)
 
 
-def _table(title: str, loads: dict[str, Callable[[int], Rate]], rows: int, seconds: int) -> None:
-    """The loads take turns, and each is set beside the first load of its own round."""
-    rounds = [[load(seconds) for load in loads.values()] for _ in range(ROUNDS)]
+def _table(title: str, rounds: Rounds, rows: int) -> None:
+    """Medians. Each load is set beside MLServer's JSON of its own round."""
     print(f"| {title} | Spectra/s | × MLServer's JSON (range) | p99, ms |\n|---|--:|--:|--:|")
-    for at, name in enumerate(loads):
-        rate = sorted((each[at] for each in rounds), key=lambda r: r.per_s)[ROUNDS // 2]
-        ratios = sorted(each[at].per_s / each[0].per_s for each in rounds)
-        spread = f" ({ratios[0]:.1f} to {ratios[-1]:.1f})" if at else ""
+    for name in rounds[0]:
+        rate = sorted((each[name] for each in rounds), key=lambda r: r.per_s)[ROUNDS // 2]
+        ratios = sorted(each[name].per_s / each["MLServer, JSON"].per_s for each in rounds)
+        ratio = f"{ratios[ROUNDS // 2]:.2f} ({ratios[0]:.1f} to {ratios[-1]:.1f})"
         p99 = f"{rate.p99_ms:.1f}" if rate.p99_ms else ""
-        print(f"| {name} | {rate.per_s * rows:,.0f} | {ratios[ROUNDS // 2]:.2f}{spread} | {p99} |")
+        print(f"| {name} | {rate.per_s * rows:,.0f} | {ratio} | {p99} |")
     print(flush=True)
