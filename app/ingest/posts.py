@@ -139,8 +139,8 @@ def _store(change: Change, name: str, posts: list[Post]) -> dict[Post, Reply | O
         own = sound[each].scale
         outcome = outcomes[_leading(campaign, each.kind)]
         # Labelled returns of another length are how a campaign comes by its own sonar model.
-        teaches = each.confirmed_label and outcome.reason == UNUSABLE
-        if outcome.reason in MENDABLE and not teaches:
+        is_for_training = each.confirmed_label and outcome.reason == UNUSABLE
+        if outcome.reason in MENDABLE and not is_for_training:
             answers[each] = InvalidError(outcome.message, "unusable_signal")
         elif each.kind == "spectrum" and scale and own != scale:
             answers[each] = scales.refusal(campaign, scale, own)
