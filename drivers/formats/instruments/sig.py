@@ -26,6 +26,7 @@ _SILICON_CHANNELS = 512
 _ALL_CHANNELS = 1024
 _CHANNEL_COUNTS = (640, 768, _ALL_CHANNELS)
 _ROUND_NM = 50
+_MOST_TRIMMED_NM = 150
 _REMOVED_AT = re.compile(r"Remove\s*@\s*(\d{3,4})\s*,\s*(\d{4})", re.IGNORECASE)
 _MATCHED = re.compile(r"Matching Type:\s*(?:Radiance|Reflectance)", re.IGNORECASE)
 _COORDINATE = re.compile(r"(\d{3,5}(?:\.\d+)?)[ ,]*([NSEW])", re.IGNORECASE)
@@ -122,9 +123,12 @@ def _detectors(wavelengths: Floats, instrument: str, factors: str) -> tuple[tupl
     elif overlaps_kept:
         whole = count == 2 and channels >= 768
     else:
-        whole = reaches_end or _is_resampled_range(wavelengths)
+        whole = reaches_end or _is_trimmed(wavelengths, reach_nm)
     if not whole and len(starts) <= count:
-        raise cut_short(f"it ends at {wavelengths[-1]:g} nm, after {channels} rows")
+        evidence = f"it ends at {wavelengths[-1]:g} nm, after {channels} rows"
+        if _has_even_steps(wavelengths):
+            evidence += ", unless it was resampled to so short a range that it can't be used"
+        raise cut_short(evidence)
     if len(starts) > count or (overlaps_kept and channels not in _CHANNEL_COUNTS):
         raise FileFormatError(
             "its rows are missing or out of order. Copy it again from the instrument."
@@ -135,7 +139,16 @@ def _detectors(wavelengths: Floats, instrument: str, factors: str) -> tuple[tupl
     return tuple(starts), channels
 
 
-def _is_resampled_range(wavelengths: Floats) -> bool:
-    """Even steps, which no detector has, up to a round wavelength such as a person chooses."""
-    steps = np.diff(wavelengths).round(1)
-    return bool(np.ptp(steps) == 0 and -wavelengths[-1] % _ROUND_NM < steps[0])
+def _is_trimmed(wavelengths: Floats, reach_nm: float) -> bool:
+    """Resampled without the noisy far end, up to a round wavelength such as a person chooses."""
+    short_of_round_nm = -wavelengths[-1] % _ROUND_NM
+    return bool(
+        _has_even_steps(wavelengths)
+        and short_of_round_nm < wavelengths[1] - wavelengths[0]
+        and wavelengths[-1] + short_of_round_nm >= reach_nm - _MOST_TRIMMED_NM
+    )
+
+
+def _has_even_steps(wavelengths: Floats) -> bool:
+    """No detector has them."""
+    return bool(np.ptp(np.diff(wavelengths).round(1)) == 0)

@@ -135,6 +135,19 @@ def test_a_file_may_be_resampled_to_a_shorter_range(grid):
         read_file("a.sig", sig_bytes(wavelengths_nm=grid[:-1], header=REMOVED))
 
 
+@pytest.mark.parametrize("end_nm", [400, 1000, 2300])
+def test_a_resampled_file_that_is_cut_at_a_round_wavelength_is_refused(end_nm):
+    with pytest.raises(FileFormatError, match=f"truncated: it ends at {end_nm} nm"):
+        read_file("a.sig", sig_bytes(wavelengths_nm=np.arange(350.0, end_nm + 1), header=REMOVED))
+
+
+def test_a_cell_on_the_wrong_row_is_refused():
+    lines = WHOLE.splitlines(keepends=True)
+    lines[100:102] = b"450.0  1.0  1.0\r\n", b"1.0  451.0  1.0  1.0  1.0\r\n"
+    with pytest.raises(FileFormatError, match="line 101 is not a row"):
+        read_file("a.sig", b"".join(lines))
+
+
 def test_a_file_cut_at_any_line_end_or_within_its_last_row_is_refused():
     ends = [found.end() for found in re.finditer(b"\n", WHOLE)][:-1]
     for size in [*ends, *range(ends[-1], len(WHOLE) - 2)]:
