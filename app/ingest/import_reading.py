@@ -78,4 +78,4 @@ def _read(source: SourceFile, options: ImportOptions) -> Repeat | TableFile:
 def _is_fractions(table: Table) -> bool:
     if table.wavelengths_nm is None or not table.ids:
         return False
-    return bool(np.nanmedian(table.values[:100]) * table.divided_by <= PERCENT_MEDIAN)
+    return bool(np.nanmedian(table.written[:100]) <= PERCENT_MEDIAN)

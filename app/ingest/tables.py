@@ -20,7 +20,7 @@ from app.ingest.recording import Original
 from app.runs import in_runs
 from app.store.scans import digest_of
 from drivers.formats.details import Details
-from drivers.formats.headings import key
+from drivers.formats.headings import has_role, key
 from drivers.formats.names import stem
 from drivers.formats.table import Table
 from drivers.formats.tables.columns import HEADING
@@ -63,7 +63,7 @@ def candidates_in(
                 report.passed_over.append(Remark(file.name, sentence))  # Such as a row of units.
             else:
                 report.fail(file.name, sentence)
-        if table.wavelengths_nm is None and table.values.shape[1] != sonar_bands:
+        if table.wavelengths_nm is None and table.written.shape[1] != sonar_bands:
             report.fail(
                 file.name,
                 f"No column heading is a wavelength, and the rows are not the {sonar_bands} "
@@ -91,6 +91,11 @@ class _Rows:
         ids = {name: digest_of(content) for name, content in file.partners.items()}
         self._partners = {ids[name]: content for name, content in file.partners.items()}
         self._partner_fields = {PARTNER_FIELD + name: id_ for name, id_ in ids.items()}
+        self._id_like = [
+            cells
+            for place, (name, cells) in enumerate(table.fields.items())
+            if place == 0 or has_role(name, "id")
+        ]
         labels = (name for name in table.fields if key(name) in ("label", "class"))
         self.labels = next(labels, None) if self._is_sonar else None
 
@@ -177,24 +182,26 @@ class _Rows:
         fields = {heading: column[row] for heading, column in table.fields.items()}
         fields |= self._partner_fields
         original = Original(file.name, file.content, file.file_id, digests[0], fields=fields)
-        scan = Scan("table", instrument, self._grid, table.values[row], notes=self._notes)
+        scan = Scan("table", instrument, self._grid, table.row(row), notes=self._notes)
         return Repeat(RawScan(original, scan), digests)
 
     def _digests(self, row: int) -> tuple[str, ...]:
-        """A row is the same whether or not its heading was tidied and its values were divided,
-        neither of which release 0.1.0 did."""
+        """Its own first. Then those that release 0.1.0 may have given it, which knew fewer
+        headings of ids, tidied none, and divided no values."""
         table = self._table
         # A copy under another name is the same spectrum.
         names = [""] * self._named_by_file + [table.ids[row]]
         if table.id_column == HEADING:
             names += [table.fields[HEADING][row], stem(table.name) if len(table.ids) == 1 else ""]
-        grid, values = self._grid.tobytes(), table.values[row]
+        else:
+            names += [str(table.place(row)), *(cells[row] for cells in self._id_like if cells[row])]
+        grid, both = self._grid.tobytes(), (table.row(row), table.written[row])
         return tuple(
-            digest_of(name.encode() + grid + (values * factor).astype(np.float32).tobytes())
-            for factor in dict.fromkeys((1, table.divided_by))
+            digest_of(name.encode() + grid + values)
+            for values in dict.fromkeys(each.astype(np.float32).tobytes() for each in both)
             for name in dict.fromkeys(names)
         )
 
     def _fail(self, row: int, cause: object) -> None:
-        where = f"Row {row + 1} ({printable(self._table.ids[row])[:60]})"
+        where = f"Row {self._table.place(row)} ({printable(self._table.ids[row])[:60]})"
         self._report.fail(self._file.name, f"{where}: {printable(str(cause))}")

@@ -1,6 +1,7 @@
 """A table of spectra or sonar returns, whichever layout its file had."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 from typing import Literal
 
@@ -35,8 +36,8 @@ class Table:
     id_column: str | None
     wavelengths_nm: Floats | None
     """Rising; None where the bands are only numbered."""
-    values: Floats
-    """Rows × bands, on `scale`; NaN for gaps."""
+    written: Floats
+    """Rows × bands, as the file has them; NaN for gaps."""
     fields: dict[str, tuple[str, ...]]
     """Every other column, as text."""
     notes: tuple[str, ...] = ()
@@ -48,6 +49,21 @@ class Table:
     divided_by: float = 1
     """What the file's values were divided by to make them fractions."""
     sheet: str = ""
+    kept_rows: tuple[int, ...] | None = None
+    """Where each row stood, if some have been left out."""
+
+    @cached_property
+    def values(self) -> Floats:
+        """On `scale`. This may be a copy, so for a table that fills the memory use `row`."""
+        return self.written if self.divided_by == 1 else self.written / self.divided_by
+
+    def row(self, index: int) -> Floats:
+        row: Floats = self.written[index] / self.divided_by
+        return row
+
+    def place(self, index: int) -> int:
+        """A row's number among the file's spectra, from 1."""
+        return (self.kept_rows[index] if self.kept_rows else index) + 1
 
     @property
     def sample_names(self) -> tuple[str, ...]:
@@ -74,7 +90,8 @@ class Table:
         return replace(
             self,
             ids=tuple(compress(self.ids, ~rows)),
-            values=self.values[~rows],
+            written=self.written[~rows],
+            kept_rows=tuple(compress(self.kept_rows or range(len(rows)), ~rows)),
             fields={name: tuple(compress(cells, ~rows)) for name, cells in self.fields.items()},
             left_out=(*self.left_out, *(f"{id_} {reason}." for id_ in compress(self.ids, rows))),
         )

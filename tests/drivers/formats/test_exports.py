@@ -163,6 +163,27 @@ def test_a_doubtful_scale_is_asked_for(text, given):
     assert choice(spectra, text, scale=given)[0] == "scale"
 
 
+def test_unlabelled_absorbance_is_told_by_its_water_bands():
+    nm = np.arange(400, 2500, 10)
+    water = sum(np.exp(-(((nm - middle) / 50) ** 2)) for middle in (1420, 1920))
+    clay = 0.5 - 0.1 * water
+
+    def text(values):
+        return "nm,y\n" + "".join(f"{x},{y:.4f}\n" for x, y in zip(nm, values, strict=True))
+
+    assert choice(spectra, text(-np.log10(clay)))[0] == "scale"
+    assert spectra(text(-np.log10(clay)), scale="absorbance")[0].scale == "absorbance"
+    in_sunlight = clay + water * np.resize([0.9, -0.2, 0.5], len(nm))
+    assert [spectra(text(each))[0].scale for each in (clay, in_sunlight)] == ["reflectance"] * 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_a_file_is_read(encoding):
+    for padding in range(996, 1006):  # So that it falls on each side of a piece's end.
+        text = f"id,400,410\n{'x' * (padding + 2048)},0.1,0.2\nPeña,0.1,0.2\n"
+        assert read_file("a.csv", text.encode(encoding)).ids[1] == "Peña"
+
+
 @pytest.mark.parametrize("value", [0.5, 3, 20, 2000])
 def test_training_and_predicting_see_the_files_own_values(value):
     assert read_file("a.csv", f"id,400,410\na,{value},{value}\n".encode()).values[0, 0] == value
