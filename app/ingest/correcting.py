@@ -15,7 +15,6 @@ from app.domain.events import (
     MeasurementMoved,
     MeasurementUnvoided,
     MeasurementVoided,
-    SampleCorrected,
 )
 from app.domain.measurement import Measurement
 from app.domain.sample import (
@@ -60,7 +59,8 @@ def correct(site: Site, measurement_id: str, correction: Correction, actor: Acto
     """Details belong to the sample, so they change for all its measurements.
 
     If a new id is another sample's, this measurement moves to that sample. Otherwise its own
-    sample is renamed, with its other measurements, its assays and its duplicates.
+    sample is renamed, with its other measurements, its assays and its duplicates. Each measurement
+    gets an event of its own, which stays in its history wherever it is moved.
     """
     wanted = correction.model_dump(exclude_unset=True, exclude={"reason", "seen"})
     seen = correction.seen.model_dump(exclude_unset=True) if correction.seen else {}
@@ -73,16 +73,12 @@ def correct(site: Site, measurement_id: str, correction: Correction, actor: Acto
             sample = samples.get(change.connection, found.sample_key)
             name = changes.get("sample_id", "")
             if others := samples.named(change.connection, campaign.id, [name])[name]:
-                sample = _join(change, campaign, found, sample, others)
-            shared = not others and len(measurements.of_sample(change.connection, sample.id)) > 1
-            sample = _edit(change, campaign, found.id, sample, changes)
+                sample, ids = _join(change, campaign, found, sample, others), [found.id]
+            else:
+                ids = [each.id for each in measurements.of_sample(change.connection, sample.id)]
+            _edit(change, campaign, found.id, sample, changes)
             told = (correction.reason, {name: before[name] for name in changes}, changes)
-            event = (
-                SampleCorrected(sample.id, *told)
-                if shared
-                else MeasurementCorrected(found.id, *told)
-            )
-            change.record(campaign, event)
+            change.record_all(campaign, [MeasurementCorrected(id_, *told) for id_ in ids])
         return change.answer(search.get(change.connection, found.id))
 
 
@@ -190,28 +186,26 @@ def _edit(
     measurement_id: str,
     sample: SampleRecord,
     changes: dict[str, Any],
-) -> SampleRecord:
-    connection = change.connection
-    shown = _details(search.get(connection, measurement_id))
+) -> None:
+    """Change the sample, and drop what this measurement said otherwise of the same fields."""
+    shown = _details(search.get(change.connection, measurement_id))
     told = checked(Sample, shown | changes)
     fields = {"name" if name == "sample_id" else name: value for name, value in changes.items()}
-    if changes.keys() & {"purpose", "qc_of"}:
-        # A qc_of that only repeated the sample's own id says nothing once the purpose changes.
-        qc_of = None if told.qc_of == shown["sample_id"] != sample.qc_of else told.qc_of
-        told = told.model_copy(update={"qc_of": qc_of})
-        purpose = "sample" if told.repeats_itself else told.purpose or "sample"
-        fields |= {"purpose": purpose, "qc_of": None if told.repeats_itself else qc_of}
+    own: dict[str, Any] = {"notes": None, "folded_notes": None} if "notes" in changes else {}
     if changes.keys() & {"latitude", "longitude"}:
         fields |= {"latitude": told.latitude, "longitude": told.longitude}
-        measurements.change(connection, [measurement_id], latitude=None, longitude=None)
-    if "notes" in changes:
-        measurements.change(connection, [measurement_id], notes=None, folded_notes=None)
+        own |= {"latitude": None, "longitude": None}
+    if changes.keys() & {"purpose", "qc_of"}:
+        # A qc_of that only repeated the sample's own id says nothing once the purpose changes.
+        if told.qc_of == shown["sample_id"] != sample.qc_of:
+            told = told.model_copy(update={"qc_of": None})
+        purpose, qc_of = (None, None) if told.repeats_itself else (told.purpose, told.qc_of)
+        fields |= {"purpose": purpose or "sample", "qc_of": qc_of}
     sample = relabelling.save(change, campaign, sample, replace(sample, **fields))
     if "purpose" in fields:
-        measurements.change(
-            connection, [measurement_id], purpose=measured_as(sample, told.repeats_itself)
-        )
-    return sample
+        own["purpose"] = measured_as(sample, told.repeats_itself)
+    if own:
+        measurements.change(change.connection, [measurement_id], **own)
 
 
 def _check_fits(change: Change, campaign: Campaign, found: Measurement) -> None:

@@ -75,12 +75,13 @@ def test_a_new_id_renames_the_sample_and_a_known_one_takes_only_the_measurement(
         ("A-1D", "A-2", None),
         ("B-1", None, 2),
     ]
-    assert detail(api, second)["events"] == detail(api, first)["events"] != []
+    for each in (first, second):
+        assert [e["detail"]["after"] for e in detail(api, each)["events"]] == [{"sample_id": "A-2"}]
     moved = ok(correct(api, second, sample_id="B-1"))
     assert (moved["hole"], moved["from_m"], moved["lab_copper_pct"]) == ("DH2", None, 2)
     assert shown(api, "lab_copper_pct", sample_id="A-2") == [(0.5,)]
-    (event,) = detail(api, second)["events"]
-    assert (event["detail"]["before"], event["actor"]) == ({"sample_id": "A-2"}, "admin")
+    history = [(e["detail"]["before"], e["actor"]) for e in detail(api, second)["events"]]
+    assert history == [({"sample_id": "A-2"}, "admin"), ({"sample_id": "A-1"}, "admin")]
 
     alone = ok(do(api, moved, "move", sample_id="C-1"))
     assert (alone["hole"], alone["lab_copper_pct"]) == (None, None)
