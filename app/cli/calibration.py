@@ -44,7 +44,7 @@ def calibrate(
     from app.reporting.validation import validated
 
     wanted = given(campaign=campaign, method=method, target=target, hold_out=hold_out)
-    with the_site() as site:
+    with the_site(create=False) as site:
         job = wait_for_job(
             site, training.start(site, checked(training.Calibrate, wanted), CLI), "Calibrating"
         )
@@ -129,7 +129,7 @@ def rollback(
     from app.domain.values import checked
 
     asked = checked(activation.Rollback, {"target": target, "rescore": rescore})
-    with the_site() as site:
+    with the_site(create=False) as site:
         print_result(activation.roll_back(site, campaign, asked, CLI), _active)
         if rescore:
             _finish_rescores(site, campaign)
@@ -172,7 +172,7 @@ def reprocess(campaign: CampaignOption = "default") -> None:
     from app.ingest import reprocessing
 
     asked = checked(reprocessing.Reprocess, {"campaign": campaign})
-    with the_site() as site:
+    with the_site(create=False) as site:
         wait_for_job(site, reprocessing.start(site, asked, CLI), "Reprocessing")
     print(f"All scans stored in {campaign} now have its present settings.")
 
@@ -190,7 +190,7 @@ def rescore(
     from app.domain.values import checked
 
     wanted = given(campaign=campaign, model=model, status=status, since=since, until=until)
-    with the_site() as site:
+    with the_site(create=False) as site:
         job = wait_for_job(
             site, rescoring.start(site, checked(rescoring.Rescore, wanted), CLI), "Re-scoring"
         )

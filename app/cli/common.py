@@ -4,13 +4,13 @@ import codecs
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal, TypeVar, cast
 
 import typer
 
-from app.errors import ConflictError
+from app.errors import ConflictError, NotFoundError
 
 if TYPE_CHECKING:
     from app.site import Site
@@ -40,6 +40,26 @@ def the_site(*, create: bool = True, **settings: str | None) -> AbstractContextM
     from app.workspace.opening import open_site
 
     return open_site(Settings(**given(**settings)), create=create)
+
+
+@contextmanager
+def site_to_fill(campaign: str) -> Iterator["Site"]:
+    """A first file may start a database. The folder may also be mistyped, so that is said."""
+    from app.domain.campaign import STANDING_IDS
+
+    with ExitStack() as stack:
+        try:
+            site = stack.enter_context(the_site(create=False))
+        except NotFoundError:
+            if campaign not in STANDING_IDS:
+                raise
+            site = stack.enter_context(the_site())
+            print(
+                f"A new, empty database was started in {site.database.file or 'Postgres'}. If you "
+                "meant an existing one, check ORELIGHT_DATA_DIR and ORELIGHT_DATABASE_URL.",
+                file=sys.stderr,
+            )
+        yield site
 
 
 def print_json(content: object) -> None:
@@ -85,6 +105,12 @@ def assignments(texts: list[str] | None) -> dict[str, str | None]:
         if not equals:
             raise typer.BadParameter(f"{name!r} has no value; write {name}=VALUE")
     return {name: value or None for name, _, value in parts}
+
+
+def named_columns(texts: list[str] | None) -> dict[str, str | None]:
+    """`--column ROLE=HEADING`, as the API names it."""
+    named = assignments(texts).items()
+    return {f"{role.strip().replace(' ', '_')}_column": heading for role, heading in named}
 
 
 def pair(text: str | None) -> tuple[float, float] | None:

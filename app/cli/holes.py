@@ -10,8 +10,10 @@ from app.cli.common import (
     CampaignOption,
     JsonOption,
     given,
+    named_columns,
     print_json,
     print_result,
+    site_to_fill,
     the_site,
     writing,
 )
@@ -51,12 +53,12 @@ def holes(
     from app.geology import collaring
     from app.geology.hole_files import File, HoleOptions
 
-    named = (each.partition("=") for each in column or ())
-    columns = {f"{role.strip().replace(' ', '_')}_column": heading for role, _, heading in named}
     told = given(crs=crs, dip=dip, sheet=sheet, survey_sheet=survey_sheet)
-    options = checked(HoleOptions, told | columns | {"feet": feet, "dry_run": dry_run})
+    options = checked(
+        HoleOptions, told | named_columns(column) | {"feet": feet, "dry_run": dry_run}
+    )
     first, second = (File(p.name, p.read_bytes()) if p else None for p in (collars, surveys))
-    with the_site() as site, working("Reading the holes"):
+    with site_to_fill(campaign) as site, working("Reading the holes"):
         report = collaring.load(site, campaign, first, second, options, CLI)
     if json:
         print_json(report)

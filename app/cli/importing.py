@@ -12,8 +12,10 @@ from app.cli.common import (
     ScaleOption,
     SheetOption,
     given,
+    named_columns,
     print_json,
     print_result,
+    site_to_fill,
     the_site,
 )
 from app.cli.working import working
@@ -60,10 +62,9 @@ def import_(
     from app.ingest.importing import import_files
 
     grouping = checked(Grouping, given(group_by=group_by, repeats=repeats))
-    named = {f"{role}_column": text for role, _, text in (c.partition("=") for c in column or ())}
     said = given(scale=scale, sheet=sheet, feet=feet, condition=condition)
-    options = checked(ImportOptions, said | named)
-    with the_site() as site, working("Reading the files"):
+    options = checked(ImportOptions, said | named_columns(column))
+    with site_to_fill(campaign) as site, working("Reading the files"):
         work = (site, campaign, files_at(paths), grouping, CLI)
         report = import_files(*work, options=options, dry_run=dry_run)
     _finish(report, json)

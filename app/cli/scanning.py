@@ -18,8 +18,10 @@ from app.cli.common import (
     SheetOption,
     assignments,
     given,
+    named_columns,
     print_json,
     print_result,
+    site_to_fill,
     the_site,
 )
 from app.cli.working import working
@@ -61,16 +63,16 @@ def samples(
     from app.ingest import registering
     from app.ingest.grouping import printable
 
-    columns = {f"{role}_column": heading for role, heading in assignments(column).items()}
-    fields = {"feet": feet, "dry_run": dry_run, "sheet": sheet} | columns
+    fields = {"feet": feet, "dry_run": dry_run, "sheet": sheet} | named_columns(column)
     options = checked(registering.RegisterOptions, fields)
-    with the_site() as site, working("Reading the register"):
+    with site_to_fill(campaign) as site, working("Reading the register"):
         name = printable(file.name)
         report = registering.load(site, campaign, name, file.read_bytes(), options, CLI)
     if json:
         print_json(report)
     else:
         _tell(report)
+    raise typer.Exit(bool(report.left_out))
 
 
 @commands.command(rich_help_panel=_PANEL)

@@ -128,3 +128,21 @@ def test_a_file_that_another_program_holds_is_left_as_it_was(run, monkeypatch, t
     with pytest.raises(ConflictError, match="open in another program"):
         run("export", "--out", "o.csv")
     assert [each.read_text() for each in tmp_path.glob("o.*")] == ["earlier"]
+
+
+def test_a_register_with_rows_left_out_fails(run):
+    Path("plan.csv").write_text("Sample,Hole,From,To\nA,DH1,0,1\nB,DH1,-1,2\n")
+    assert cli(["samples", "plan.csv"], standalone_mode=False) == 1
+
+
+def test_only_a_first_file_starts_a_database_and_that_is_said(tmp_path, monkeypatch, capsys):
+    monkeypatch.delenv("ORELIGHT_DATABASE_URL", raising=False)
+    monkeypatch.setenv("ORELIGHT_DATA_DIR", str(mistyped := tmp_path / "dta"))
+    (file := tmp_path / "a.sig").write_bytes(rock_file())
+    for arguments in (["reprocess"], ["rescore"], ["import", str(file), "--campaign", "pit"]):
+        with pytest.raises(NotFoundError, match="no Orelight database"):
+            cli(arguments, standalone_mode=False)
+    assert not mistyped.exists()
+    for is_new in (True, False):
+        cli(["import", str(file)], standalone_mode=False)
+        assert (f"database was started in {mistyped}" in capsys.readouterr().err) == is_new
