@@ -27,6 +27,7 @@ class Import(ImportOptions, Regroup):
     campaign: CampaignName = DEFAULT_CAMPAIGN
     from_folder: bool = Field(False, description="Pass over a note or photograph even if alone")
     import_id: Name | None = Field(None, description="Of an import that these files continue")
+    more_to_come: bool = Field(False, description="Until a later upload, it is not finished")
 
 
 class Recent(Value):
@@ -50,6 +51,7 @@ def import_files(
         options=ImportOptions(**asked.model_dump(include=set(ImportOptions.model_fields))),
         dry_run=asked.dry_run,
         continuing=asked.import_id,
+        more_to_come=asked.more_to_come,
     )
 
 

@@ -34,6 +34,7 @@ def import_files(
     options: ImportOptions = ImportOptions(),  # noqa: B008
     dry_run: bool = False,
     continuing: str | None = None,
+    more_to_come: bool = False,
     regrouping: Regrouping | None = None,
 ) -> ImportReport:
     """`continuing` is the id of an import that these files are a further part of."""
@@ -66,7 +67,7 @@ def import_files(
         work.take(run)
         if not dry_run:
             progress.may_stop(_KEPT)
-    return report if dry_run else work.finish()
+    return report if dry_run else work.finish(more_to_come)
 
 
 def _so_far(site: Site, campaign: Campaign, import_id: str) -> FilesImported:

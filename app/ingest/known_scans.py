@@ -28,12 +28,15 @@ class KnownScans:
     by_name: bool
     replacing: Collection[str] = ()
     """Measurements that are being regrouped, whose scans count as new."""
+    met: set[str] = field(default_factory=set)
+    """The stored measurements that hold scans of the last run."""
     _seen: set[str] = field(default_factory=set)
 
     def sift(self, connection: Connection, run: Sequence[Candidate]) -> list[Candidate]:
         """Those with something new. Late repeats are joined to the others of their sample."""
         digests = (one for each in run for repeat in each.repeats for one in repeat.digests)
         holders = imports.holders(connection, self.campaign.id, digests)
+        self.met = set(holders.values()).difference(self.replacing)
         namesakes = self._namesakes(connection, run)
         kept: dict[int, Candidate] = {}
         pending: dict[str, Candidate] = {}

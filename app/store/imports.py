@@ -28,14 +28,26 @@ _IMPORTS = (
 )
 
 
+def find(connection: Connection, import_id: str) -> StoredImport | None:
+    row = connection.execute(_IMPORTS.where(among(e.id, [import_id]))).first()
+    return StoredImport(*row) if row else None
+
+
 def get(connection: Connection, import_id: str) -> StoredImport:
-    if row := connection.execute(_IMPORTS.where(among(e.id, [import_id]))).first():
-        return StoredImport(*row)
+    if stored := find(connection, import_id):
+        return stored
     raise NotFoundError(f"There is no import with the id {import_id!r}.", "no_such_import")
 
 
 def newest(connection: Connection, campaign_id: str, limit: int) -> list[StoredImport]:
     query = _IMPORTS.where(e.campaign_id == campaign_id).order_by(e.id.desc()).limit(limit)
+    return [StoredImport(*row) for row in connection.execute(query)]
+
+
+def that_stored(connection: Connection, measurement_ids: Iterable[str]) -> list[StoredImport]:
+    """The imports of these measurements, newest first."""
+    ids = set(connection.scalars(select(m.import_id).where(among(m.id, measurement_ids))))
+    query = _IMPORTS.where(among(e.id, ids - {None})).order_by(e.id.desc())
     return [StoredImport(*row) for row in connection.execute(query)]
 
 

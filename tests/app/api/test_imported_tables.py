@@ -5,6 +5,7 @@ import pytest
 import xlsxwriter
 
 from app.store import large_files
+from drivers.formats.tables import block
 from tests.app.api.user import (
     create,
     detail,
@@ -128,6 +129,23 @@ def test_a_row_is_stored_once_however_its_heading_and_scale_were_read(sqlite_api
     send_files(api, {"rows.csv": table(ids, 0.2, 0.3)}, "c")
     columns = table_bytes({"Wavelength": GRID}, ids, spectra(0.2, 0.3).T)
     assert send_files(api, {"columns.csv": columns}, "c")["duplicates"] == 2
+
+
+def test_a_row_is_stored_once_whether_or_not_its_id_column_was_found(sqlite_api, monkeypatch):
+    """Release 0.1.0 numbered the rows then. A large table is held in single precision."""
+    monkeypatch.setattr(block, "_MOST_DOUBLES", 0)
+    rows = spectra(21.37, np.nan, 33.71)
+    send_files(sqlite_api, {"t.csv": table_bytes({"kg": "111"}, GRID, rows)}, scale="counts")
+    again = {"t.csv": table_bytes({"kg": "111", "Barcode": "ABC"}, GRID, rows)}
+    assert send_files(sqlite_api, again)["duplicates"] == 2
+    assert [each["sample_id"] for each in listed(sqlite_api)] == ["t-1", "t-3"]
+
+
+def test_the_report_gives_the_hole_and_depths_of_a_known_sample(sqlite_api):
+    send_files(sqlite_api, {"t.csv": table("A", 0.2, hole=["DH1"], from_m=[2], to_m=[3])})
+    for dry_run in (True, False):
+        (made,) = send_files(sqlite_api, {"A.sig": rock_file()}, dry_run=dry_run)["made"]
+        assert (made["hole"], made["from_m"], made["to_m"]) == ("DH1", 2, 3)
 
 
 def test_stored_spectra_can_be_declared_absorbance(api):

@@ -82,3 +82,16 @@ def test_an_import_is_not_undone_while_its_regrouping_holds_its_scans(sqlite_api
     problem(undo(api, first), 409, "replaced_since")
     ok(undo(api, second))
     assert ok(undo(api, first))["voided"] == 2 and not listed(api)
+
+
+def test_an_import_that_is_cut_short_and_run_again_is_undone_as_one(api):
+    older = series("old", 1)
+    kept = send_files(api, older)
+    first = send_files(api, older | series("a", 2), more_to_come=True)
+    assert send_files(api, series("a", 2), group_by="name")["import_id"] != first["import_id"]
+    again = send_files(api, older | series("a", 2, 3))
+    assert again["import_id"] == first["import_id"] != kept["import_id"]
+    (past,) = (e for e in ok(api.get("/api/v1/imports")) if e["id"] == first["import_id"])
+    assert (past["measurements"], past["finished"]) == (2, True)
+    assert ok(undo(api, again))["voided"] == 2
+    assert list(places(api)) == ["old_001"]

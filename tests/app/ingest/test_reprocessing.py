@@ -46,7 +46,8 @@ def test_an_import_that_is_cut_short_is_on_record_and_a_second_run_finishes_it(a
     event, _ = get(api, "campaigns/default/events")
     assert (event["detail"]["imported"], event["detail"]["finished"]) == (1, False)
     assert [each["revision"] for each in listed(api)] == [1, 1]
-    assert send_files(api, BRACKETED)["duplicates"] == 2
+    again = send_files(api, BRACKETED)
+    assert (again["duplicates"], again["import_id"]) == (2, event["subject"])
     assert [each["revision"] for each in listed(api)] == [2, 1]
 
 

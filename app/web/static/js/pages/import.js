@@ -49,7 +49,7 @@ async function run(files, isPreview, isWanted) {
     show(together(parts), done, files.length, isPreview);
     if (!batch) return;
     if (cancels !== cancelsBefore) throw new Error("Cancelled.");
-    parts.push(await upload(batch, { ...query, import_id: isPreview ? null : importId }));
+    parts.push(await upload(batch, { ...query, import_id: isPreview ? null : importId, more_to_come: batch !== batches.at(-1) }));
     if (!isPreview) importId = parts.at(-1).import_id ?? importId;
     done += batch.length;
   }
