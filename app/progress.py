@@ -1,8 +1,8 @@
 """How far long work has come, and stopping it with nothing half done.
 
 A door puts a `Work` around a call. Code at any depth then tells its progress here, and needs no
-parameter for it. Cancelled work stops at its next `tell` or SQL statement, and its transaction
-rolls back. With no `Work` around them, these functions do nothing.
+parameter for it. Cancelled work stops at its next `tell`, SQL statement or run of rows, and its
+transaction rolls back. With no `Work` around them, these functions do nothing.
 """
 
 from collections.abc import Collection, Iterator
@@ -56,6 +56,11 @@ current = _current.get
 def tell(doing: str, done: int = 0, total: int = 0) -> None:
     if work := current():
         work.progress = Progress(doing, done, total)
+        work.stop_if_cancelled()
+
+
+def stop_if_cancelled() -> None:
+    if work := current():
         work.stop_if_cancelled()
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
+from app import progress
+
 T = TypeVar("T")
 
 
@@ -11,4 +13,5 @@ def in_runs(items: Iterable[T], size: int) -> Iterator[list[T]]:
     """As `itertools.batched`, which Python 3.11 lacks."""
     rest = iter(items)
     while run := list(islice(rest, size)):
+        progress.stop_if_cancelled()
         yield run

@@ -4,11 +4,11 @@ The file is made before the first scan and then only overwritten, so a full disk
 """
 
 import os
-from pathlib import Path
 
 from app import limits
 from app.acquisition.state import Run
 from app.ingest.averaging import RawScan, raw_scan
+from app.settings import Settings
 from app.store.scans import digest_of
 from drivers.formats.packed import unpack
 
@@ -18,11 +18,15 @@ _ROOM_BYTES = limits.REPEATS * 32 * 1024
 class HeldScans:
     """One line with the run's id, a checksum and each scan's length, and then the scans."""
 
-    def __init__(self, folder: Path, station: str) -> None:
-        self._file = folder / f"held-scans-{digest_of(station.encode(errors='replace'))[:8]}"
+    def __init__(self, settings: Settings, station: str) -> None:
+        self._settings = settings
+        self._file = (
+            settings.folder(create=False)
+            / f"held-scans-{digest_of(station.encode(errors='replace'))[:8]}"
+        )
 
     def make_room(self) -> None:
-        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._settings.folder()
         self._file.touch(mode=0o600)
         if (lacking := _ROOM_BYTES - self._file.stat().st_size) > 0:
             with self._file.open("ab") as file:

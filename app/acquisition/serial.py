@@ -37,7 +37,7 @@ class SerialStation(Station):
         """The last run that a fault on the link ended."""
         self._port = threading.Lock()
         self._referencing = False
-        self._held = HeldScans(site.settings.folder(create=False), self._identity)
+        self._held = HeldScans(site.settings, self._identity)
 
     def examine(self) -> str:
         if not self._own():

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from app import progress
 from app.calibration.assay_matching import SampleIndex, label_of, why_none, why_several
 from app.calibration.assay_report import Difference, Fate, Line, Unread
 from app.domain.assay import Assay, AssayRecord, Role
@@ -33,7 +34,7 @@ def sort_lines(
 ) -> tuple[Joined, dict[SampleRecord, list[AssayedSample]]]:
     """The lines that find no one sample, and the others under their sample."""
     joined, by_sample = Joined(), defaultdict(list)
-    for line in sheet.samples:
+    for line in progress.counted("Matching the lines", sheet.samples):
         if line.lab_control or is_unsampled(line):
             continue
         found = index.meant_by(line)
@@ -58,7 +59,7 @@ def join(
     earlier = defaultdict(list)
     for record in stored:
         earlier[record.sample_key].append(record)
-    for sample, lines in by_sample.items():
+    for sample, lines in progress.counted("Joining the assays", by_sample.items()):
         best = {analyte: own for line in lines[::-1] for analyte, own in line.best.items()}
         if any(not _assay(r).equals(_assay(best[a])) for x in lines for a, r in x.best.items()):
             twice = "The sheet gives this sample different grades. Keep one line."

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from app import progress
 from app.calibration.assay_joining import Joined, is_unsampled, join, sort_lines
 from app.calibration.assay_matching import SampleIndex
 from app.calibration.assay_report import AnalyteRead, AssayReport
@@ -45,6 +46,7 @@ def import_assays(
     campaign = site.campaign(campaign_name)
     with site.read() as connection:
         index = SampleIndex(samples.every(connection, campaign.id))
+    progress.tell("Reading the sheet")
     sheet = read_assay_sheet(
         name,
         content,
@@ -76,6 +78,7 @@ def store(
     joined = _join(connection, SampleIndex(samples.every(connection, campaign.id)), sheet, options)
     report = _report(connection, name, sheet, joined, options)
     if joined.new:
+        progress.tell("Storing")
         scans.add_files(connection, {file_id: content})
         assays.name_analytes(connection, {each.analyte: each.shown_in for each in report.analytes})
         assays.end(connection, (record.id for _, record in joined.ended), at)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal, TypeVar, ca
 
 import typer
 
+from app import progress
 from app.errors import ConflictError, NotFoundError
 
 if TYPE_CHECKING:
@@ -139,6 +140,7 @@ def writing(path: Path) -> Iterator[BinaryIO]:
     try:
         with draft.open("wb") as file:
             yield file
+        progress.committing()
         try:
             draft.replace(path)
         except PermissionError:  # Windows won't replace a file that is open.

@@ -138,9 +138,10 @@ def measurements(
     with the_site(create=False) as site:
         if id:
             found = browsing.detail(site, browsing.identify(site, id, filters))
-            print_result(found, summaries.of_detail, json=json)
-        else:
-            print_result(browsing.page(site, filters, limit), summaries.of_page, json=json)
+            return print_result(found, summaries.of_detail, json=json)
+        with working("Listing"):
+            page = browsing.page(site, filters, limit)
+    return print_result(page, summaries.of_page, json=json)
 
 
 @commands.command(rich_help_panel=_PANEL)

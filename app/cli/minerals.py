@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
@@ -10,7 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from app import progress
 from app.cli.common import given, print_table
+from app.cli.working import working
 from app.errors import REFUSALS, InvalidError
 
 if TYPE_CHECKING:
@@ -37,8 +40,10 @@ def minerals(
 
     failures: list[str] = []
     rows = _rows_at(paths, out, given(scale=scale, sheet=sheet), failures)
-    if first := next(rows, None):
-        print_table(chain([("id", *COLUMNS, "file"), first], rows), out)
+    # Rows that go to the terminal show the progress themselves.
+    with working("Naming the minerals") if out or not sys.stdout.isatty() else nullcontext():
+        if first := next(rows, None):
+            print_table(chain([("id", *COLUMNS, "file"), first], rows), out)
     if failures:
         raise InvalidError("\n".join(["These files could not be read:", *failures]))
     if not first:
@@ -57,7 +62,7 @@ def _rows_at(
         for group in groups:
             at = Path(group.files[0].name)
             beside[at.parent].add(at.name)
-        for group in groups:
+        for group in progress.counted("Naming the minerals", groups):
             at = Path((file := group.files[0]).name)
             if is_partner(at.name, beside[at.parent]):
                 continue

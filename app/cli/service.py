@@ -65,7 +65,7 @@ def key(
 
 @commands.command(rich_help_panel=_PANEL)
 def worker() -> None:
-    """Work on re-scoring and calibration jobs until stopped."""
+    """Work on jobs, such as re-scoring and calibration, until stopped."""
     import time
 
     from app.jobs.worker import Worker

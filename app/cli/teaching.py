@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli.common import CampaignOption, OutOption, print_table, the_site
+from app.cli.working import working
 from app.domain.events import CLI
 
 commands = typer.Typer()
@@ -28,7 +29,7 @@ def rescans(
 
     if bool(mark) != bool(sample):
         raise typer.BadParameter("--mark and --sample go together")
-    with the_site(create=False) as site:
+    with the_site(create=False) as site, working("Choosing samples"):
         if sample:
             asked = {"measurements": rescans.newest_of(site, campaign, sample), "condition": mark}
             rescans.mark(site, campaign, checked(rescans.Marking, asked), CLI)

@@ -10,11 +10,11 @@ from app.domain.reply import Retry
 @dataclass(frozen=True)
 class Actor:
     name: str
-    """A person, the role whose key was used, `cli` or `folder`."""
+    """A person, the role whose key was used, `cli`, `folder` or `worker`."""
     retry: Retry | None = None
 
 
-CLI = Actor("cli")
+CLI, WORKER = Actor("cli"), Actor("worker")
 
 
 @dataclass(frozen=True)

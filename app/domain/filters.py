@@ -1,8 +1,6 @@
 """Which measurements are meant."""
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
 from app.domain.campaign import DEFAULT_CAMPAIGN, CampaignName
 from app.domain.days import TimeZone

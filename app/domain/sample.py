@@ -12,7 +12,8 @@ SIMULATED_PREFIX = "SIM-"
 
 Purpose = Literal["sample", "standard", "blank", "duplicate"]
 
-_IDENTITY = ("purpose", "qc_of", "hole", "from_m", "to_m")
+IDENTITY = ("purpose", "qc_of", "hole", "from_m", "to_m")
+"""The details on which two samples of one id must agree, to be one rock."""
 
 
 class SampleDetails(Value):
@@ -71,7 +72,7 @@ class SampleRecord:
 def joined(known: SampleRecord, told: Sample | SampleRecord) -> SampleRecord | None:
     """The sample with its blanks filled in; None if what is told must be of another rock."""
     blanks = {}
-    for name in _IDENTITY:
+    for name in IDENTITY:
         have, new = getattr(known, name), getattr(told, name)
         if have is None:
             blanks[name] = new

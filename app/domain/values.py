@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from datetime import date
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -17,7 +17,6 @@ from app import limits
 from app.domain.faults import FieldsError, fault_of
 
 NAME_LENGTH = 200
-CopperUnit = Literal["pct", "ppm"]
 Name = Annotated[
     str,
     StringConstraints(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from app import progress
 from app.change import Change
 from app.domain.campaign import Campaign
 from app.domain.events import SampleCorrected
@@ -52,7 +53,7 @@ def plan(
     for name, namesakes in samples.named(connection, campaign.id, listed).items():
         stored[fold(name)] += namesakes
     used = samples.in_use(connection, (each.id for own in stored.values() for each in own))
-    for folded, (row, told) in listed.items():
+    for folded, (row, told) in progress.counted("Checking the rows", listed.items()):
         alike = [each for each in stored[folded] if each.name == row.sample_id] or stored[folded]
         fitting = [each for each in alike if not _contradictions(_known(each), told)]
         if len(fitting or alike) > 1:

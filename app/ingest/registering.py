@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
+from app import progress
 from app.change import changing
 from app.domain.campaign import Campaign
 from app.domain.events import Actor, Event
@@ -81,6 +82,7 @@ def load(
 ) -> RegisterReport:
     """A blank cell takes nothing away, and a sample that the file doesn't name stays."""
     given = options.model_dump(exclude={"dry_run"}, exclude_none=True)
+    progress.tell("Reading the sheet")
     listing = read_register(file_name, data, **given)
     if options.dry_run:
         campaign = site.campaign(campaign_name)
@@ -90,6 +92,7 @@ def load(
         campaign = change.campaign(campaign_name)
         campaign.require_open()
         plan, report = _planned(change.connection, campaign, listing, stored=True)
+        progress.tell("Storing")
         detailing.apply(change, campaign, plan, f"The register {file_name}")
         if plan.added or plan.changed:
             change.record(campaign, RegisterLoaded(file_name, report.added, report.changed))

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from app.change import Change, changing
 from app.domain.campaign import Campaign
-from app.domain.events import Actor, JobCancelled
+from app.domain.events import WORKER, JobCancelled
 from app.domain.filters import Filters
 from app.domain.job import Job, JobRequest, JobState
 from app.domain.stamps import new_id, now
@@ -22,7 +22,6 @@ R = TypeVar("R", bound=JobRequest)
 Commit = Callable[[Change, Campaign], None]
 """Stores what one step has worked out. It raises OvertakenError to have the step done again."""
 
-_WORKER = Actor("worker")
 _MOST_PARTS = 8
 """Each ends with a review of all the campaign's checks, so their number mustn't grow with it."""
 
@@ -84,7 +83,7 @@ class Task(Generic[R]):
     def advance(self, remaining: int, commit: Commit | None = None, reached: str = "") -> None:
         """Store work and progress in one transaction, or raise StoppedError and store neither."""
         after = replace(self.part, after_id=reached, remaining=min(remaining, self.part.remaining))
-        with changing(self.site, _WORKER) as change:
+        with changing(self.site, WORKER) as change:
             campaign = change.campaign(self.job.campaign, shared=True)
             if commit:
                 commit(change, campaign)

@@ -1,6 +1,7 @@
 """Connections and transactions, on SQLite or Postgres."""
 
 import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -47,7 +48,12 @@ class Database:
                 if work := progress.current():
                     # Stopped in any later hook, the connection is dropped with no rollback.
                     event.listen(connection, "before_execute", lambda *_: work.stop_if_cancelled())
-                yield connection
+                try:
+                    yield connection
+                except (progress.Cancelled, KeyboardInterrupt) as stop:
+                    # Generators that were reading must close their cursors before this closes.
+                    traceback.clear_frames(stop.__traceback__)
+                    raise
         except (exc.DBAPIError, exc.TimeoutError) as error:
             if _is_our_fault(error):
                 raise

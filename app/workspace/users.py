@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass, replace
 
 from app.change import changing
-from app.domain.events import Actor, Event
+from app.domain.events import CLI, WORKER, Actor, Event
 from app.domain.spelling import fold
 from app.domain.stamps import new_id, now
 from app.domain.user import AddedUser, NewUser, Role, User
@@ -14,8 +14,9 @@ from app.site import Site
 from app.store import users
 from app.store.claims import serialise
 from app.store.database import Connection
+from app.store.scanned import FOLDER
 
-_NOT_PEOPLE = (*ROLES, "cli", "folder")
+_NOT_PEOPLE = (*ROLES, CLI.name, FOLDER, WORKER.name)
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,4 @@ def _one(connection: Connection, name_or_id: str) -> User:
         raise NotFoundError(
             f"There is no person {name_or_id!r}. `orelight user list` names them.", "no_such_user"
         )
-    if len(found) > 1:  # Two laptops each added the name, and were merged.
-        ids = ", ".join(user.id for user in found)
-        raise ConflictError(f"{name_or_id!r} has several keys. Give one id: {ids}", "several_users")
     return found[0]

@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 
 from app.domain.campaign import Campaign
-from app.domain.sample import SIMULATED_PREFIX, SampleRecord, joined
+from app.domain.sample import IDENTITY, SIMULATED_PREFIX, SampleRecord, joined
 from app.domain.spelling import fold
 from app.domain.target import kind_of
 from app.domain.versions import Values
@@ -50,7 +50,6 @@ from app.store.tables import (
 )
 
 s, m, a, r = samples.c, measurements.c, assays.c, results.c
-_TELLING = ("purpose", "qc_of", "hole", "from_m", "to_m")
 _ONE_RESULT = ("sample_key", "analyte", "role", "value_pct", "qualifier", "method", "file_id")
 
 
@@ -88,7 +87,7 @@ def join_samples(connection: Connection, apart: Sequence[dict[str, str]], ledger
         for each in distinct[1:]:
             if not any(own.get(each.id, 0) == own.get(group[0].id, 1) for own in apart):
                 told = (
-                    {name: getattr(one, name) for name in _TELLING} for one in (distinct[0], each)
+                    {name: getattr(one, name) for name in IDENTITY} for one in (distinct[0], each)
                 )
                 found = Found(
                     "shared_id", samples, (each.id,), next(told), next(told), digest(each.name)

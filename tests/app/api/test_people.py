@@ -42,7 +42,7 @@ def test_work_carries_the_name_of_whoever_did_it(sqlite_api):
         assert {each["author"] for each in items} == {"Técnica <1>"}
     events = ok(browser.get("/api/v1/campaigns/default/events"))
     assert [each["actor"] for each in events] == ["Técnica <1>", "Técnica <1>", "admin"]
-    for taken in ("TÉCNICA <1>", "Admin", "cli"):
+    for taken in ("TÉCNICA <1>", "Admin", "cli", "Worker"):
         problem(sqlite_api.post(USERS, json={"name": taken}), 409, "name_taken")
 
 

@@ -1,5 +1,6 @@
 """Long work is stopped at one place after another, and must leave nothing half done."""
 
+import gc
 import io
 from itertools import count
 
@@ -58,10 +59,20 @@ def test_cancelled_work_changes_nothing_and_leaves_no_file(database, pits, reque
         assert stops > 2 and pit.everything() != before
 
 
-def test_a_cancelled_backup_leaves_no_file(pits):
+def test_a_cancelled_backup_leaves_no_file_and_no_open_cursor(pits, caplog, monkeypatch):
     pit, file = pits.new(), pits.folder / "new.backup"
     seen = [file.exists() for _ in cancellations(lambda: backups.back_up(pit.site.settings, file))]
     assert seen and not any(seen) and file.exists()
+
+    def interrupt(_target, _table, batches):
+        for _ in batches:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(copying, "load", interrupt)
+        backups.back_up(pit.site.settings, file.with_name("other.backup"))
+    gc.collect()
+    assert not [each for each in caplog.records if each.levelname == "ERROR"]
 
 
 def test_a_cancelled_import_says_if_part_is_stored_and_can_be_finished(pits, monkeypatch):
