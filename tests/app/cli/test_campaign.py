@@ -80,8 +80,8 @@ def test_a_sample_is_scanned_corrected_and_voided(sqlite_env):
 def test_refusals_name_their_cause(sqlite_env, tmp_path):
     (tmp_path / "lab.csv").write_text("id,Cu\nA-1,0.5\n")
     for words, arguments in {
-        "not text": ("quality", "--campaign", "\udcff"),
         "unit": ("assays", "lab.csv"),
+        "not text": ("quality", "--campaign", "\udcff"),
         "nowhere": ("import", "lab.csv", "--campaign", "nowhere"),
         "simulated": ("scan", "A-1"),
         ".xlsx": ("export", "--out", "all.pdf"),
