@@ -1,6 +1,5 @@
 """Finding the files of an import, and telling which are repeats of one sample."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import BinaryIO, Literal, NamedTuple
 from app import limits
 from app.domain.values import NAME_LENGTH, Repeats, Value
 from app.runs import in_runs
-from drivers.formats.names import base_name, is_panel, sample_name, stem, suffix
+from drivers.formats.names import base_name, is_panel, name_order, sample_name, stem, suffix
 from drivers.formats.reading import (
     MAX_FILE_BYTES,
     Partner,
@@ -94,7 +93,7 @@ def uploaded_files(
 def grouped(sources: Iterable[SourceFile], grouping: Grouping) -> list[Group]:
     """Repeats never span two folders, nor two names that are each given to several files."""
     folders = defaultdict(list)
-    for source in sorted(sources, key=lambda each: _natural(each.name)):
+    for source in sorted(sources, key=lambda each: name_order(each.name)):
         if not source.passed_over:
             folders[PureWindowsPath(source.name).parent].append(source)
     return [group for files in folders.values() for group in _in_folder(files, grouping)]
@@ -184,9 +183,3 @@ def _read(path: Path, most_bytes: int) -> bytes:
 
 def _fail(error: OSError) -> bytes:
     raise error
-
-
-def _natural(name: str) -> list[str]:
-    """Sorts `a_9` before `a_10`, and `a.sig` before `a - Copy.sig`."""
-    name = name.replace(".", "\0")
-    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]

@@ -28,6 +28,12 @@ def suffix(file_name: str) -> str:
     return ntpath.splitext(file_name)[1].lower()
 
 
+def name_order(name: str) -> list[str]:
+    """Sorts `a_9` before `a_10`, and `a.sig` before `a - Copy.sig`."""
+    name = name.replace(".", "\0")
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+
 def sample_name(file_name: str) -> str:
     """The stem without its repeat counter: `BNL13001_000.sig` is a scan of `BNL13001`."""
     whole, extension = stem(file_name), suffix(file_name)[1:]

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import re
 import time
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +11,7 @@ import numpy as np
 
 from drivers.errors import FileFormatError
 from drivers.formats.limits import MAX_SCAN_BYTES
+from drivers.formats.names import name_order
 from drivers.formats.reading import read_file
 from drivers.scan import Floats, Scan
 from drivers.svc.changes import Changes, Stamp
@@ -85,7 +85,7 @@ class ArrivalQueue:
                 self._waiting.pop(path, None)
                 self._delivered.pop(path, None)
             elif path not in self._waiting and not (delivered and delivered.stamp == stamp):
-                new.append((stamp.modified_ns, _name_order(path), path, stamp))
+                new.append((stamp.modified_ns, name_order(str(path)), path, stamp))
         for modified_ns, _, path, stamp in sorted(new):
             # A share's clock may differ from ours, so it is trusted only to spare old files a wait.
             idle_s = max(0.0, time.time() - modified_ns / 1e9) if backlog else 0.0
@@ -193,11 +193,6 @@ def _digest(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
 
 
-def _name_order(path: Path) -> str:
-    """Sorts scan_9 before scan_10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(path))
-
-
-def _scan_order(arrival: Arrival) -> tuple[datetime, str]:
+def _scan_order(arrival: Arrival) -> tuple[datetime, list[str]]:
     taken_at = arrival.scan.taken_at if arrival.scan else None
-    return taken_at or datetime.min, _name_order(arrival.path)
+    return taken_at or datetime.min, name_order(str(arrival.path))

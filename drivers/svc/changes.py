@@ -14,13 +14,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from drivers.formats.reading import is_instrument_file
+from drivers.formats.reading import is_ignored_folder, is_instrument_file
 
 _STAMPS_REST = 10
 _LISTINGS_REST = 40
 """After a look, the next of its kind waits this many times as long as it took."""
 _SWEEP_SLICE_S = 0.0015
-_NOT_FOR_SCANS = (".", "$RECYCLE.BIN", "System Volume Information")
 
 _log = logging.getLogger(__name__)
 
@@ -124,7 +123,7 @@ class ChangeFinder:
 
     def _learn(self, path: Path, changes: Changes) -> list[Path]:
         """Note a new name, and give it back if it is a folder to look into."""
-        if path.name.startswith(_NOT_FOR_SCANS):
+        if is_ignored_folder(path.name):
             return []
         if stat.S_ISDIR(path.lstat().st_mode):
             self._folders[path] = _Folder()

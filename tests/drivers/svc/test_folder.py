@@ -69,9 +69,16 @@ def test_files_that_come_together_are_ordered_by_their_own_time_then_by_name(tmp
 
 def test_photographs_notes_and_hidden_files_are_ignored(tmp_path):
     watch = Watch(tmp_path, hold_s=0, give_up_s=0)
-    (tmp_path / ".Trash").mkdir()
-    (tmp_path / "folder.sig").mkdir()
-    for name in ("a.sig.jpg", "notes.txt", "._a.sig", "a.sig.tmp", ".Trash/a.sig"):
+    for folder in (".Trash", "#recycle", "folder.sig"):
+        (tmp_path / folder).mkdir()
+    for name in (
+        "a.sig.jpg",
+        "notes.txt",
+        "._a.sig",
+        "a.sig.tmp",
+        ".Trash/a.sig",
+        "#recycle/a.sig",
+    ):
         (tmp_path / name).write_bytes(scan_at(1))
     assert watch.is_quiet()
     (tmp_path / "a.sig.tmp").rename(tmp_path / "a.sig")
