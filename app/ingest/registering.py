@@ -132,6 +132,11 @@ def _planned(
             for kind, sample, message in gaps_and_overlaps(whole.values(), plan.lines)
         ),
         *(
+            Finding("gap", plan.lines[each.id], each.name, "It has only one of its depths.", False)
+            for each in listed
+            if (each.from_m is None) != (each.to_m is None)
+        ),
+        *(
             Finding("check", plan.lines[sample.id], sample.name, message, False)
             for sample, message in _checks_without_a_match(campaign, listed, list(whole.values()))
         ),

@@ -89,3 +89,8 @@ def test_gaps_and_overlaps_are_found_exactly_where_there_are_any(intervals):
     kinds = {kind for kind, _, _ in gaps_and_overlaps(listed, {each.id for each in listed})}
     assert ("overlap" in kinds) == (len(metres) > len(set(metres)))
     assert ("gap" in kinds) == (len(set(metres)) <= max(metres) - min(metres))
+
+
+def test_a_depth_that_a_formula_lost_is_reported(sqlite_api):
+    (found,) = load(sqlite_api, "Sample,Hole,From,To\nA1,DH1,#VALUE!,2\n")["findings"]
+    assert (found["line"], found["kind"], found["left_out"]) == (2, "gap", False)
