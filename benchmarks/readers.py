@@ -3,7 +3,7 @@
 The peers belong in an environment of their own. From the project's root:
 
     python -m venv .venv/peers
-    .venv/peers/bin/pip install specdal nirs4all-formats pyASDReader charset-normalizer
+    .venv/peers/bin/pip install specdal nirs4all-formats pyASDReader charset-normalizer pysimdjson
     ORELIGHT_REFERENCE_DATA=... .venv/peers/bin/python -m benchmarks.readers
 
 A file is read right if its channel count and its reflectance at four wavelengths match

@@ -105,7 +105,7 @@ def _workbook_sheets(data: bytes, only: str | None) -> Iterator[Sheet]:
 
 def plain_text(cell: str) -> str:
     """Without the guards that make a spreadsheet keep a cell as text: `'=1` and `="007"`."""
-    text = cell.strip()
+    text = cell.replace("\xa0", " ").strip()  # A no-break space looks like any other.
     if text.startswith(("'=", "'+", "'-", "'@")):
         return text[1:]
     return text[2:-1] if text.startswith('="') and re.fullmatch(r'="[^"]*"', text) else text

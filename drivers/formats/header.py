@@ -10,7 +10,7 @@ from itertools import pairwise, zip_longest
 from drivers.errors import ask
 from drivers.formats.cells import Row, plain_text
 from drivers.formats.headings import distinct, find_column, has_role, key, role_of
-from drivers.formats.numbers import is_number
+from drivers.formats.numbers import has_digit, is_number
 from drivers.formats.units import GRADE_UNIT, LENGTH_UNIT, is_grade_unit
 
 SURE = 4
@@ -174,7 +174,7 @@ def _describes_columns(row: Row, margin: int) -> bool:
         return True
     # An id may look like a heading, as `DH` or `BH-N` do, but not beside another or a unit.
     like_headings = sum(bool(role_of(cell)) or _is_unit(cell) for cell in cells)
-    return len(cells) > 1 and (has_role(first, "id") or like_headings > 1) and not _has_digit(first)
+    return len(cells) > 1 and (has_role(first, "id") or like_headings > 1) and not has_digit(first)
 
 
 def _label_column(row: Row, margin: int) -> int:
@@ -197,10 +197,6 @@ def _gives_units(row: Row, margin: int) -> bool:
 
 def _is_unit(text: str) -> bool:
     return is_grade_unit(text) or bool(re.fullmatch(LENGTH_UNIT, key(text)))
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdecimal, text))
 
 
 def _heading(cell: str) -> str:

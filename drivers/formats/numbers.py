@@ -43,6 +43,10 @@ class Marks:
         return text.replace(mark, "") if mark and mark != self.decimal else text
 
 
+def has_digit(text: str) -> bool:
+    return any(map(str.isdecimal, text))
+
+
 def is_number(text: str) -> bool:
     text = _bare(text)
     return len(text) <= _LONGEST and bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))

@@ -19,7 +19,7 @@ from drivers.formats.cells import Row, Sheet, is_summary, plain_text
 from drivers.formats.details import DEPTH_ROLES, Columns
 from drivers.formats.header import row_label
 from drivers.formats.headings import key
-from drivers.formats.numbers import Marks
+from drivers.formats.numbers import Marks, has_digit
 from drivers.formats.purposes import purpose_of
 from drivers.formats.shape import shape_problems
 from drivers.formats.units import PER_PERCENT, is_grade_unit
@@ -71,7 +71,7 @@ def read_lines(
         )
         for each in columns
     ]
-    if not any(any(map(str.isdecimal, row.cell(each.index))) for row in rows for each in columns):
+    if not any(has_digit(row.cell(each.index)) for row in rows for each in columns):
         return None
     # Refuses a fixed-width file before any question is asked about its columns.
     misshapen = shape_problems(rows, len(header.names), sheet.separator)
@@ -125,7 +125,7 @@ def _lines(
             continue
         if cells == headings or is_summary(lab_id) or _is_units(row, readers):
             continue
-        if lab_id and not _has_digit(lab_id) and row_label(lab_id):
+        if lab_id and not has_digit(lab_id) and row_label(lab_id):
             continue
         results = [result for reader in readers if (result := reader.read(row))]
         place, problem = _place(places, row, lab_id)
@@ -174,11 +174,7 @@ def _is_remark(
     cells = (row.cell(reader.column.index) for reader in readers)
     if any(key(cell) in CODES or cell.lstrip("<>-")[:1].isdecimal() for cell in cells if cell):
         return False
-    return not (len(lab_id.split()) <= 2 and ":" not in lab_id and _has_digit(lab_id))
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdecimal, text))
+    return not (len(lab_id.split()) <= 2 and ":" not in lab_id and has_digit(lab_id))
 
 
 def _question_jumps(lines: list[Line]) -> None:

@@ -11,7 +11,7 @@ from drivers.formats.assays.values import CODES
 from drivers.formats.cells import Row
 from drivers.formats.header import SURE, Header, find_header, header_at, row_label
 from drivers.formats.headings import has_role, key
-from drivers.formats.numbers import is_number
+from drivers.formats.numbers import has_digit, is_number
 
 _SAMPLED_ROWS = 200
 
@@ -59,7 +59,7 @@ def _starts_page(row: Row, header: Header, columns: list[ResultColumn]) -> bool:
     if any(is_number(row.cell(column.index)) for column in columns):
         return False
     first = row.cell(header.margin)
-    if first and first != header.headings[header.margin] and any(map(str.isdecimal, first)):
+    if first and first != header.headings[header.margin] and has_digit(first):
         return False
     # `NA` and `ND` are results before they are sodium and neodymium.
     cells = [cell for cell in row.filled() if key(cell) not in CODES]

@@ -10,15 +10,21 @@ from drivers.formats.header import Header
 from drivers.formats.headings import distinct, has_role, key
 from drivers.formats.numbers import is_number
 from drivers.formats.sonar import SONAR_BANDS
-from drivers.formats.tables.axis import axis_numbers, is_ordered, on_one_scale, rising_order, to_nm
+from drivers.formats.tables.axis import (
+    MANY_BANDS,
+    axis_numbers,
+    is_ordered,
+    on_one_scale,
+    rising_order,
+    to_nm,
+    without_years,
+)
 from drivers.formats.tables.bands import numbered_series
 from drivers.formats.tables.block import read_block, without_percent_signs
 from drivers.formats.tables.scale import as_stated
 from drivers.formats.tables.table import Table
 from drivers.formats.units import Stated, signal_unit
 from drivers.scan import Floats
-
-MANY_BANDS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +70,7 @@ def _band_headings(row: Row, index: int) -> Across | None:
     named = any(has_role(cell, "id") for i, cell in enumerate(row.cells) if i not in texts)
     if words or named:
         texts = on_one_scale(texts)
+    texts = texts if words else without_years(texts)
     # Any row of a narrow table has two numbers, so those alone don't make headings.
     if len(texts) < (2 if not words and (named or index == 0) else 3):
         return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import compress
+from itertools import compress, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,10 @@ from drivers.formats.limits import MAX_BANDS, check_count
 from drivers.formats.numbers import to_number
 from drivers.scan import Floats
 
+MANY_BANDS = 20
 _SHORTEST_NM, _LONGEST_NM = 150, 30_000
+_YEAR = re.compile(r"199\d|20[0-4]\d")
+_MOST_YEARS = 10
 _THOUSANDS = re.compile(r"[1-9][.,]\d{3}")
 
 
@@ -45,6 +48,19 @@ def on_one_scale(texts: dict[int, str]) -> dict[int, str]:
         return texts
     strays = small if small.sum() <= large.sum() else large
     return dict(compress(texts.items(), ~strays))
+
+
+def without_years(texts: dict[int, str]) -> dict[int, str]:
+    """Without headings such as 2024 that stand at either end of the bands, and far from it."""
+    columns = list(texts)
+    for end in (columns, columns[::-1]):
+        years = list(takewhile(lambda column: _YEAR.fullmatch(texts[column]), end))
+        following = end[len(years) : len(years) + MANY_BANDS]
+        if 0 < len(years) <= _MOST_YEARS and len(following) == MANY_BANDS:
+            year, *bands = axis_numbers(texts[column] for column in (years[-1], *following))
+            if abs(year - bands[0]) > 5 * np.abs(np.diff(bands)).max():
+                return without_years({i: text for i, text in texts.items() if i not in years})
+    return texts
 
 
 def is_ordered(numbers: Floats) -> bool:

@@ -10,6 +10,7 @@ from drivers.errors import FileFormatError
 from drivers.formats.cells import Row, Sheet, plain_text
 from drivers.formats.headings import distinct, has_role, is_axis, key
 from drivers.formats.names import spectrum_name, stem
+from drivers.formats.numbers import has_digit
 from drivers.formats.tables.axis import axis_numbers, rising_order, to_nm
 from drivers.formats.tables.block import Block, read_block, without_percent_signs
 from drivers.formats.tables.down import Down
@@ -137,7 +138,7 @@ def _named(table: Table, layout: Down, columns: list[int], numbers: list[int]) -
     headings = [_heading(layout, column) for column in columns]
     if not numbers:
         own = spectrum_name(headings[0])
-        is_name = any(map(str.isdecimal, own)) and not _NO_NAME.fullmatch(key(own))
+        is_name = has_digit(own) and not _NO_NAME.fullmatch(key(own))
         if not is_name or signal_unit(own) or "%" in own:
             return replace(table, ids=(stem(table.name),), fields=_details(layout, columns))
     given = tuple(

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable
-from pathlib import PureWindowsPath
 
 import numpy as np
 
 from drivers.errors import FileFormatError
 from drivers.formats import limits
-from drivers.formats.names import base_name, spectrum_name, stem
+from drivers.formats.names import base_name, spectrum_name, stem, suffix
 from drivers.formats.source import open_text
 from drivers.formats.tables.axis import rising_order, to_nm
 from drivers.formats.tables.columns import HEADING
@@ -27,17 +26,16 @@ _PLOT_COLUMN = re.compile(r"Column \d+: ?(.*)")
 
 def partner_names(name: str) -> tuple[str, ...]:
     """What the other file of a library may be called; nothing for any other file."""
-    path = PureWindowsPath(base_name(name))
-    if path.suffix.lower() == ".sli":
-        return f"{path.stem}.hdr", f"{path.name}.hdr", f"{path.stem}.HDR"
-    if path.suffix.lower() == ".hdr":
-        whole = path.stem.lower().endswith(".sli")
-        return (path.stem,) if whole else (f"{path.stem}.sli", f"{path.stem}.SLI", path.stem)
+    own = stem(name)
+    if suffix(name) == ".sli":
+        return f"{own}.hdr", f"{base_name(name)}.hdr", f"{own}.HDR"
+    if suffix(name) == ".hdr":
+        return (own,) if suffix(own) == ".sli" else (f"{own}.sli", f"{own}.SLI", own)
     return ()
 
 
 def read_library(name: str, data: bytes, partner: Partner | None) -> Table:
-    is_header = name.lower().endswith(".hdr")
+    is_header = suffix(name) == ".hdr"
     fields = _fields(data) if is_header else {}
     names = partner_names(name)
     other = next(filter(None, map(partner, names)), None) if partner else None

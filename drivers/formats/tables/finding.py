@@ -8,7 +8,8 @@ from drivers.formats.cells import Sheet, read_sheets
 from drivers.formats.headings import is_axis
 from drivers.formats.known import is_unread_format, unread_format
 from drivers.formats.numbers import is_number
-from drivers.formats.tables.across import MANY_BANDS, Across, across_at, read_across
+from drivers.formats.tables.across import Across, across_at, read_across
+from drivers.formats.tables.axis import MANY_BANDS
 from drivers.formats.tables.bands import are_sample_names
 from drivers.formats.tables.columns import read_down
 from drivers.formats.tables.down import Down, down_at

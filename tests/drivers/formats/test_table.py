@@ -213,3 +213,20 @@ def test_a_long_run_of_numbers_that_are_no_wavelengths_is_numbered_bands(bands):
 @pytest.mark.parametrize("name", ["½", "±1", "€", "20°C", "Größe", "µ"])
 def test_a_lone_sign_survives_its_encoding(name, encoding):
     assert read(f"id,350,351\n{name},1,2\n".encode(encoding)).ids == (name,)
+
+
+@pytest.mark.parametrize(
+    ("before", "bands", "after"),
+    [
+        ([2023, 2024], range(400, 2501, 10), [2025]),
+        ([], range(400, 1001, 10), [2024]),
+        ([], range(2000, 2501, 10), []),
+        ([], range(1700, 2011, 10), []),
+    ],
+)
+def test_a_year_beside_the_bands_is_no_band(before, bands, after):
+    headings = [*before, *bands, *after]
+    text = f"id,{','.join(map(str, headings))}\nA\xa01{',0.2' * len(headings)}\n"
+    table = read_table("a.csv", text.encode())
+    assert (table.ids, table.wavelengths_nm.tolist()) == (("A 1",), list(bands))
+    assert list(table.fields)[1:] == [str(year) for year in before + after]
