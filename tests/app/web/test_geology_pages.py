@@ -27,6 +27,7 @@ def test_from_the_demo_to_a_log_a_plan_and_a_table(page, server, tabs):
     press(page, "Show the ticked logs")
     page.get_by_label("Metres a page").fill("40,0")
     press(page, "Draw")
+    page.wait_for_url("**sheet_m=40*")
     expect(page.locator(".drawing")).to_have_count(2)
     for words in ("SIMULATED", "Cut-off", "kaolinite", "Goethite", "Hematite"):
         expect(page.locator(".drawing").first).to_contain_text(words)

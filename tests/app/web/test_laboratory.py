@@ -41,6 +41,7 @@ def test_bags_go_out_and_their_assays_come_back_and_are_mended(page, server, tab
     expect(page.get_by_text("1 assay imported")).to_be_visible()
     choose(page.get_by_label("Choose a sheet"), upload(b"Sample,Cu %\nB-3,9\n", "c.csv"))
     page.get_by_text("Withdraw a whole certificate").click()
+    expect(page.locator("#certificates option").first).to_have_text("Choose one")
     press(page, "Import 1 assay")
     expect(page.locator("#certificates option").nth(1)).to_contain_text(
         re.compile(r"c.csv: 1 sample, loaded [^[]")

@@ -20,8 +20,7 @@ def test_a_person_is_added_given_a_tablet_and_removed(page, server, tabs):
     page.get_by_role("button", name="Show the code").click()
     expect(page.get_by_alt_text("signs a tablet in")).to_be_visible()
     link = page.locator("#link").inner_text()
-    tablet = tabs.open(server)
-    tablet.goto(link)
+    tablet = tabs.open(server, link)
     expect(tablet.locator("#sign-out")).to_contain_text("<b>Geóloga</b>")
     tablet.close()
 

@@ -1,12 +1,11 @@
 import re
-import time
 
 from playwright.sync_api import expect
 
 from drivers.simulator.scene import SceneFault, grade_of
 from tests.app.api.user import activate, model_file, ok, upload
 from tests.app.service import environment, serving
-from tests.app.web.browsing import choose, go_to, press, scan, take_reference
+from tests.app.web.browsing import beep, choose, go_to, hold, press, scan, take_reference
 from tests.app.web.browsing import upload as as_file
 from tests.drivers.files import sig_bytes
 
@@ -29,17 +28,6 @@ def where(server, campaign="demo"):
 def type_in(page, **fields):
     for name, text in fields.items():
         page.locator(f"#order [name={name}]").fill(text)
-
-
-def beep(page, code, typed=""):
-    """A scanner's keys, stamped 5 ms apart however busy this computer is, after a hand's."""
-    session, start_s = page.context.new_cdp_session(page), time.time()
-    for index, key in enumerate(typed, start=-len(typed)):
-        event = {"type": "keyDown", "key": key, "text": key, "timestamp": start_s + index * 0.15}
-        session.send("Input.dispatchKeyEvent", event)
-    for index, (key, text) in enumerate([*zip(code, code, strict=True), ("Enter", "\r")]):
-        event = {"type": "keyDown", "key": key, "text": text, "timestamp": start_s + index / 200}
-        session.send("Input.dispatchKeyEvent", event)
 
 
 def shows(page, sample_id):
@@ -96,7 +84,7 @@ def test_a_refusal_replaces_the_previous_verdict(page, server, tabs, clock, benc
 
     clock.advance(601)
     expect(page.locator("#countdown")).to_have_text("Expired")
-    page.keyboard.type("B-7\n")
+    beep(page, "B-7")
     expect(verdict).to_contain_text(re.compile("^B-7NOT SCANNED.*Take reference"))
     expect(verdict).not_to_contain_text("% Cu")
     take_reference(page)
@@ -129,10 +117,10 @@ def test_pause_cancel_and_a_lost_connection(page, server, tabs, clock, bench, mo
     beep(page, "A-1")
     verdict = page.locator("#verdict")
     expect(verdict).to_contain_text("PAUSED3 of 10")
-    page.keyboard.type("A-1\n")
+    beep(page, "A-1")
     offers(page, "")
     expect(page.locator("#order-outcome")).to_be_empty()
-    page.keyboard.type("A-2\n")
+    beep(page, "A-2")
     expect(page.locator("#order-outcome")).to_contain_text("A-2 was not scanned")
     page.reload()
     expect(verdict).to_contain_text("A-1DH1, 50–51 mPAUSED")
@@ -143,7 +131,7 @@ def test_pause_cancel_and_a_lost_connection(page, server, tabs, clock, bench, mo
     monkeypatch.undo()
 
     page.context.set_offline(True)
-    page.keyboard.type("X-9\n")
+    beep(page, "X-9")
     expect(verdict).to_contain_text("X-9NOT SCANNEDOrelight is not answering")
     page.context.set_offline(False)
     expect(verdict).to_contain_text("X-9NOT SCANNEDPut the white panel")
@@ -203,21 +191,20 @@ def test_a_barcode_is_an_id_and_what_is_typed_stays_with_its_bag(page, server, t
     shows(page, "100240")
     assert where(server) == ("100240", "sample", "DH1", 31, 33)
 
-    held = []
-    page.route("**/measure", held.append, times=1)
+    let_go = hold(page, "**/measure")
     offers(page, "100241")
     page.keyboard.press("Enter")
     verdict = page.locator("#verdict")
     expect(verdict).to_contain_text("STARTING")
     type_in(page, to_m="37,5")
-    held[0].continue_()
+    let_go()
     offers(page, "100242")
     expect(page.get_by_label("To (m)")).to_have_value("37,5")
     beep(page, "100242")
     shows(page, "100242")
     assert where(server) == ("100242", "sample", "DH1", 35, 37.5)
 
-    page.keyboard.type("100245\n")
+    beep(page, "100245")
     expect(verdict).to_contain_text("CHECK THE BAG100243 was expected")
     type_in(page, to_m="3")
     beep(page, "100245")
@@ -237,8 +224,8 @@ def test_a_barcode_is_an_id_and_what_is_typed_stays_with_its_bag(page, server, t
             AbortSignal.timeout = (ms) => real(ms / 10);
         }"""
     )
-    page.route("**/measure", held.append, times=1)
-    page.keyboard.type("B-1\n")
+    hold(page, "**/measure")
+    beep(page, "B-1")
     expect(verdict).to_contain_text("B-1NOT SCANNED")
 
 
@@ -253,13 +240,13 @@ def test_a_register_brings_up_each_bag_and_questions_strangers(page, server, tab
     page.get_by_role("link", name="Go on to scan").click()
     take_reference(page)
     expect(page.locator("#bag")).to_contain_text("DH7, 0–2 m")
-    page.keyboard.type("r3\n")
+    beep(page, "r3")
     verdict = page.locator("#verdict")
     expect(verdict.locator(".sample:has(time)")).to_contain_text("R3DH7, 3–4 m")
     expect(page.locator("#upcoming b")).to_have_text(["R4", "R1", "R2"])
     expect(scan(page, "R2")).to_contain_text("Blank")
     for _ in range(2):
-        page.keyboard.type("R9\n")
+        beep(page, "R9")
         expect(verdict).to_contain_text("R9 is not in the register")
         page.wait_for_timeout(450)
     assert where(server)[0] == "R2"
@@ -322,7 +309,7 @@ def test_a_watched_folder_is_chosen_and_its_files_are_sorted_out(page, server, t
     expect(page.get_by_label("Campaign")).to_have_value("pit 2")
     expect(page.locator("#countdown")).to_have_text("In each file")
     expect(page.get_by_role("button", name="Take reference")).to_be_hidden()
-    page.keyboard.type("R-1\n")
+    beep(page, "R-1")
     verdict = page.locator("#verdict")
     expect(verdict).to_contain_text("0 of 3 files")
     for seed, name in enumerate("xxyy"):

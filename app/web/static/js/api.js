@@ -40,10 +40,15 @@ async function fetched(method, url, body, headers, signal) {
   throw Object.assign(new Error(problem.detail ?? `Orelight answered with error ${response.status}.`), problem);
 }
 
-/** Gives up in time, since a request can hang for minutes when a tablet walks out of range. */
-export async function get(path, query, patienceS = 15) {
-  const signal = AbortSignal.timeout(1000 * patienceS);
-  return (await request("GET", address(`/api/v1${path}`, query), undefined, signal)).json();
+const latestRead = new Map(); // By address, for as long as it is under way.
+
+/** Gives up in time, since a request can hang for minutes when a tablet walks out of range.
+ * Reads of one address take turns, so that a late answer never replaces a newer one on the page. */
+export function get(path, query, patienceS = 15) {
+  const [url, signal] = [address(`/api/v1${path}`, query), AbortSignal.timeout(1000 * patienceS)];
+  const read = Promise.allSettled([latestRead.get(url)]).then(async () => (await request("GET", url, undefined, signal)).json());
+  latestRead.set(url, read);
+  return read.finally(() => latestRead.get(url) === read && latestRead.delete(url));
 }
 
 export async function send(method, path, body, query) {

@@ -2,6 +2,8 @@
 
 export const $ = (selector, within = document) => within.querySelector(selector);
 
+export const ROWS_SHOWN = 200; // Of a list that is only for checking.
+
 const isShown = (child) => ![null, undefined, false, ""].includes(child);
 
 export function put(parent, ...children) {
@@ -35,6 +37,13 @@ export function table(columns, rows, { folding = true } = {}) {
     el("thead", el("tr", columns.map((column) => el(`th${kind(column)}`, column.title)))),
     el("tbody", rows.map((row) => el("tr", columns.map((column) => cell(column, row))))),
   );
+}
+
+/** A table of the first of `rows`, folded under their name and number. */
+export function foldedTable(name, rows, columns, open = true) {
+  const shown = rows.length > ROWS_SHOWN ? `first ${ROWS_SHOWN} of ${rows.length}` : rows.length;
+  const first = table(columns, rows.slice(0, ROWS_SHOWN));
+  return first && el("details", open ? { open: "" } : {}, el("summary", `${name} (${shown})`), first);
 }
 
 export const stats = (figures) =>

@@ -11,17 +11,23 @@ export function toNumber(text, what) {
   return Number(typed.replace(",", "."));
 }
 
-/** The named, enabled fields. An empty one is null. */
+const labelOf = (field) => field?.labels?.[0]?.firstChild.data?.trim();
+
+/** An empty field is null. Throws if a number is mistyped. */
+export function valueOf(field) {
+  const text = field.value.trim();
+  if (field.type === "checkbox") return field.checked;
+  if (!text) return null;
+  if (field.type === "number") return field.valueAsNumber;
+  return "number" in field.dataset ? toNumber(text, labelOf(field)) : text;
+}
+
+/** The named, enabled fields. */
 export function values(form) {
   const found = {};
   for (const field of form.elements) {
     if (!field.name || field.disabled || (field.type === "radio" && !field.checked)) continue;
-    const text = field.value.trim();
-    if (field.type === "checkbox") found[field.name] = field.checked;
-    else if (!text) found[field.name] = null;
-    else if (field.type === "number") found[field.name] = field.valueAsNumber;
-    else if ("number" in field.dataset) found[field.name] = toNumber(text, field.labels[0].firstChild.data.trim());
-    else found[field.name] = text;
+    found[field.name] = valueOf(field);
   }
   return found;
 }
@@ -40,8 +46,8 @@ export function say(outcome, text, isError = false) {
 
 /** A refusal, with each field at fault called what the form calls it. */
 export function explain(error, form) {
-  const labelOf = (name) => form?.elements.namedItem(name)?.labels?.[0]?.firstChild.data?.trim() ?? name.replaceAll("_", " ");
-  const told = (error.faults ?? []).map(({ field, message }) => (field ? `${labelOf(field)}: ${message}` : message));
+  const called = (name) => labelOf(form?.elements.namedItem(name)) ?? name.replaceAll("_", " ");
+  const told = (error.faults ?? []).map(({ field, message }) => (field ? `${called(field)}: ${message}` : message));
   return told.join("; ") || error.message;
 }
 

@@ -4,7 +4,7 @@ import { sentence } from "./words.js";
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
-export function namedMinerals({ status, mineral_1, share_1, mineral_2, share_2 }) {
+function namedMinerals({ status, mineral_1, share_1, mineral_2, share_2 }) {
   if (status !== "ok") return sentence(status);
   return sentence(mineral_1) + (mineral_2 ? ` ${percent(share_1)}, ${mineral_2} ${percent(share_2)}` : "");
 }

@@ -1,8 +1,7 @@
 // What an import made or would make, and the choice of repeats that decides it.
-import { el, stats, table } from "../dom.js";
+import { ROWS_SHOWN, el, stats, table } from "../dom.js";
 import { answerTag, counted, place } from "../words.js";
 
-const ROWS_SHOWN = 200;
 const COUNTS = ["imported", "duplicates", "samples", "measurements", "unfit", "filled_in"];
 const LISTS = ["failed", "made", "passed_over", "notes"];
 

@@ -1,12 +1,11 @@
 import { asUpload, campaignPath, send } from "../api.js";
 import { listCertificates } from "../certificates.js";
 import { askIfUnsure } from "../choices.js";
-import { $, el, put, setText, stats, table } from "../dom.js";
+import { $, el, foldedTable, put, setText, stats } from "../dom.js";
 import { onDrop } from "../dropping.js";
 import { act, fill, onFiles, onSubmit, values } from "../forms.js";
 import { assay, counted } from "../words.js";
 
-const LINES_SHOWN = 200;
 const HEADINGS_SHOWN = 30;
 const form = $("#sheet");
 const LINE = { title: "Line", labelled: true, cell: (each) => String(each.line) };
@@ -32,12 +31,6 @@ async function submit({ file, options }, dry_run) {
   return send("POST", `/admin${campaignPath}/assays`, asUpload(new File([bytes], file.name)), { ...options, dry_run });
 }
 
-function lines(name, found, columns, open) {
-  const shown = found.length > LINES_SHOWN ? `first ${LINES_SHOWN} of ${found.length}` : found.length;
-  const rows = table(columns, found.slice(0, LINES_SHOWN));
-  return rows && el("details", open ? { open: "" } : {}, el("summary", `${name} (${shown})`), rows);
-}
-
 function oldBesideNew({ analytes, differences }) {
   const inPpm = new Set(analytes.filter((each) => each.shown_in === "ppm").map((each) => each.analyte));
   const written = ({ analyte }, pct, qualifier) => (inPpm.has(analyte) ? assay(pct * 1e4, qualifier).replace("%", " ppm") : assay(pct, qualifier));
@@ -48,7 +41,7 @@ function oldBesideNew({ analytes, differences }) {
     { title: "New", labelled: true, cell: (each) => el("b", written(each, each.new_pct, each.new_qualifier)) },
     { title: "What happens", cell: (each) => FATES[each.fate] },
   ];
-  return lines("Old beside new", differences, columns, true);
+  return foldedTable("Old beside new", differences, columns);
 }
 
 function firstFew(headings) {
@@ -81,10 +74,10 @@ function show(report) {
     report.verdicts.map((each) => el("p.notice", each.summary)),
     report.notes.map((note) => el("p.notice.warning", note)),
     oldBesideNew(report),
-    lines("Conflicting", conflicting, [...COLUMNS, REASON], true),
-    lines("Unmatched", unmatched, [...COLUMNS, REASON], true),
-    lines("Cells with no value", report.unread, [...CELL, REASON], false),
-    lines("Matched", matched, COLUMNS, !stored),
+    foldedTable("Conflicting", conflicting, [...COLUMNS, REASON]),
+    foldedTable("Unmatched", unmatched, [...COLUMNS, REASON]),
+    foldedTable("Cells with no value", report.unread, [...CELL, REASON], false),
+    foldedTable("Matched", matched, COLUMNS, !stored),
   );
   $("#store").hidden = stored || !isNews;
   $("#onward").hidden = !stored;

@@ -1,6 +1,5 @@
 // Forms whose answer is another address, so that Back, a bookmark and Print all keep the view.
 import { campaign } from "../api.js";
-import { $ } from "../dom.js";
 import { onSubmit } from "../forms.js";
 import { goTo } from "../leaving.js";
 
@@ -13,5 +12,3 @@ for (const form of document.querySelectorAll("[data-goes-to]")) {
     goTo(`${form.dataset.goesTo}?${query}`);
   });
 }
-
-$("#print")?.addEventListener("click", () => print());

@@ -1,6 +1,6 @@
 import { get, send } from "../api.js";
 import { $, setText } from "../dom.js";
-import { fill, onSubmit, say } from "../forms.js";
+import { attempt, fill, onSubmit, say } from "../forms.js";
 
 const form = $("#choice");
 
@@ -30,4 +30,4 @@ onSubmit(form, async ({ kind, serial_profile, ...addresses }) => {
   show(await send("PUT", "/admin/instrument", { instrument, serial_profile: bare(serial_profile) }));
   return "Saved. The Scan screen shows whether it answers.";
 });
-show(await get("/admin/instrument"));
+attempt($("#outcome"), async () => show(await get("/admin/instrument")));

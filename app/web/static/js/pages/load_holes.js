@@ -1,10 +1,9 @@
 import { campaignPath, send } from "../api.js";
 import { askIfUnsure } from "../choices.js";
-import { $, el, put, setText, stats, table } from "../dom.js";
+import { $, ROWS_SHOWN, el, put, setText, stats, table } from "../dom.js";
 import { act, onSubmit, values } from "../forms.js";
 import { counted } from "../words.js";
 
-const SHOWN = 200;
 const PATH = `/admin${campaignPath}/holes`;
 const PROBLEMS = [
   { title: "File", cell: (each) => each.file },
@@ -31,9 +30,9 @@ function show({ stored, added, changed, unchanged, surveys, problems, notes }) {
   put(
     $("#lines"),
     el("ul", notes.map((note) => el("li", note))),
-    changed.length > 0 && el("p.notice.warning", `These get another collar or other surveys: ${changed.slice(0, SHOWN).join(", ")}${changed.length > SHOWN ? "…" : "."}`),
-    table(PROBLEMS, problems.slice(0, SHOWN)),
-    problems.length > SHOWN && el("p.quiet", `The first ${SHOWN} problems are shown.`),
+    changed.length > 0 && el("p.notice.warning", `These get another collar or other surveys: ${changed.slice(0, ROWS_SHOWN).join(", ")}${changed.length > ROWS_SHOWN ? "…" : "."}`),
+    table(PROBLEMS, problems.slice(0, ROWS_SHOWN)),
+    problems.length > ROWS_SHOWN && el("p.quiet", `The first ${ROWS_SHOWN} problems are shown.`),
   );
   [$("#store").hidden, $("#onward").hidden, $("#preview").hidden] = [stored || !count, !stored, false];
 }

@@ -55,8 +55,8 @@ async function follow(run) {
   for (show(run); run.state === "running"; show(run)) {
     await pause(300);
     run = await get(`/admin/merges/${run.id}`);
+    if (following !== run.id) return;
   }
-  await showConflicts();
 }
 
 onSubmit(form, async ({ path, setup_only }) => {
@@ -82,11 +82,15 @@ form.addEventListener("input", ({ target }) => {
 
 $("#confirm").addEventListener("click", () => {
   $("#confirm").hidden = true;
-  act(form, async () => follow(await start(false)));
+  act(form, async () => {
+    await follow(await start(false));
+    await showConflicts();
+  });
 });
 onPress($("#cancel"), () => send("POST", `/admin/merges/${following}/cancel`));
 
 attempt($("#conflicts .outcome"), async () => {
   const [latest] = await get("/admin/merges");
-  await (latest && (latest.state === "running" || !latest.dry_run) ? follow(latest) : showConflicts());
+  if (latest && !following && (latest.state === "running" || !latest.dry_run)) await follow(latest);
+  await showConflicts();
 });

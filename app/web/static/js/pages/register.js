@@ -1,11 +1,10 @@
 import { asUpload, campaignPath, get, send } from "../api.js";
 import { askIfUnsure } from "../choices.js";
-import { $, el, put, setText, stats, table } from "../dom.js";
+import { $, el, foldedTable, put, setText, stats, table } from "../dom.js";
 import { onDrop } from "../dropping.js";
 import { attempt, onFiles, onPress, say } from "../forms.js";
 import { counted, place, sentence } from "../words.js";
 
-const LINES_SHOWN = 200;
 const KINDS = {
   unreadable: "Rows that can’t be read",
   negative_depth: "Negative depths",
@@ -38,12 +37,6 @@ const CHANGES = [
 const form = $("#sheet");
 let asked = null; // The sheet and its options. Load sends exactly what is on show.
 
-function lines(name, found, columns, open = true) {
-  const shown = found.length > LINES_SHOWN ? `first ${LINES_SHOWN} of ${found.length}` : found.length;
-  const rows = table(columns, found.slice(0, LINES_SHOWN));
-  return rows && el("details", open ? { open: "" } : {}, el("summary", `${name} (${shown})`), rows);
-}
-
 function show(report) {
   const { stored, added, changed, unchanged, left_out, findings, passed_over } = report;
   setText($("#heading"), stored ? "The register is loaded" : added + changed ? "Preview: nothing is stored yet" : "There is nothing new to load");
@@ -54,12 +47,12 @@ function show(report) {
     $("#lines"),
     passed_over.length > 0 && el("p.notice", `Columns passed over: ${passed_over.join(", ")}.`),
     report.notes.map((note) => el("p.notice", note)),
-    lines("Changes to samples already scanned", report.scanned_changes, CHANGES),
+    foldedTable("Changes to samples already scanned", report.scanned_changes, CHANGES),
     Object.entries(KINDS).map(([kind, name]) => {
       const own = findings.filter((each) => each.kind === kind);
-      return lines(name, own, FINDINGS, own.length <= 20);
+      return foldedTable(name, own, FINDINGS, own.length <= 20);
     }),
-    lines("The first samples, as they were read", report.first, SAMPLES, !stored),
+    foldedTable("The first samples, as they were read", report.first, SAMPLES, !stored),
   );
   $("#store").hidden = stored || !(added + changed);
   $("#scan").hidden = !stored;

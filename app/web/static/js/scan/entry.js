@@ -2,7 +2,7 @@
 // Only what a person typed is sent. The server works out the rest from the id, and the form shows it.
 import { campaign, send } from "../api.js";
 import { $, el, put, setText } from "../dom.js";
-import { debounced, toNumber } from "../forms.js";
+import { debounced, valueOf } from "../forms.js";
 import { counted, place, sentence } from "../words.js";
 import { isCharacter, onBarcode } from "./scanner.js";
 
@@ -43,12 +43,6 @@ function setId(text, from) {
   lookUp();
 }
 
-function valueOf(name) {
-  const { value, dataset, labels } = field(name);
-  if (!value.trim()) return null;
-  return "number" in dataset ? toNumber(value, labels[0].firstChild.data.trim()) : value.trim();
-}
-
 /** Throws if a number is mistyped. */
 export function order() {
   const chosen = purpose.value !== "sample" && { purpose: purpose.value };
@@ -58,8 +52,8 @@ export function order() {
     sample_id: sampleId(),
     offered: source === "offer",
     repeats: (!$("#repeats").hidden && repeats.valueAsNumber) || null,
-    condition: condition.value.trim() || null,
-    ...Object.fromEntries([...typed].map((name) => [name, valueOf(name)])),
+    condition: valueOf(condition),
+    ...Object.fromEntries([...typed].map((name) => [name, valueOf(field(name))])),
     ...chosen,
     ...(purpose.value === "standard" && standard.value && { qc_of: standard.value }),
   };

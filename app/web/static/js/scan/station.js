@@ -4,7 +4,7 @@ import { signed } from "../words.js";
 
 const ENDING_S = 60;
 
-export function secondsLeft(instrument, settings) {
+function secondsLeft(instrument, settings) {
   return instrument.reference_age_s === null ? null : settings.max_reference_age_s - instrument.reference_age_s;
 }
 
