@@ -2,14 +2,22 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 # As in the orelight command; parallel test workers would otherwise fight over the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Or each command that a test runs would compile all of Orelight again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    max_examples=50,
+    # Both judge by the clock, and so by how busy the computer is.
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 

@@ -14,7 +14,7 @@ import uvicorn
 from app.service import create_app
 from app.settings import Settings
 from app.workspace.opening import open_site
-from tests.app.postgres import free_port
+from tests.app.ports import free_port
 
 ADMIN_KEY = "test-admin-key-0123456789"
 OPERATOR_KEY = "test-operator-key-0123456789"
@@ -78,12 +78,13 @@ def serving(env, station=None):
     `station` makes a station from the site. DBOS allows jobs in one such server at a time.
     """
     with open_site(settings_of(env)) as site:
-        app, port = create_app(site, station and station(site)), free_port()
-        server = uvicorn.Server(uvicorn.Config(app, port=port, log_config=None, ws="none"))
+        app = create_app(site, station and station(site))
+        server = uvicorn.Server(uvicorn.Config(app, port=0, log_config=None, ws="none"))
         thread = threading.Thread(target=server.run)
         thread.start()
         try:
             wait_for(lambda: server.started)
+            port = server.servers[0].sockets[0].getsockname()[1]
             with client(f"http://127.0.0.1:{port}") as api:
                 api.app = app
                 yield api
@@ -105,10 +106,10 @@ def orelight(env, *arguments, **options):
 
 
 @contextmanager
-def process(env, log, *arguments, **options):
+def process(env, log, *arguments, program=(PROGRAM,), **options):
     """The command left running, with its output added to the file `log`."""
     with Path(log).open("ab") as out:
-        command = [PROGRAM, *map(str, arguments)]
+        command = [*program, *map(str, arguments)]
         child = subprocess.Popen(command, env=_inherited(env), stdout=out, stderr=out, **options)
     try:
         yield child

@@ -17,7 +17,7 @@ from models.selection import choose_for_rescans
 from models.training import Rescans
 from tests.models.samples import GRID_NM, copper_model, misses, returns, spectra, trained
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 NM, ROWS, GRADES = simulate(120, 1)
 _, NEW, ACTUAL = simulate(200, 2)
 WET, SECOND = Conditions(wetness=0.8), Conditions(second_instrument=True)

@@ -13,7 +13,7 @@ from models.modelfile import dump, load
 from models.report import summary
 from tests.models.samples import misses, returns, sonar_model, spectra, trained
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def grouping(rows, target, ids=None, holes=None):

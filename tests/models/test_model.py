@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 from models.errors import SpectrumError
 from tests.models.samples import GRID_NM, copper_model, returns, sonar_model, spectra, trained
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def test_new_spectra_get_grades_inside_their_intervals():

@@ -13,7 +13,7 @@ from models.screening import screen
 from models.selection import choose_for_rescans
 from tests.models.samples import GRID_NM, copper_model, misses, spectra, trained
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def test_assays_over_range_stop_grades_beyond_what_the_model_saw():

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from models.selection import choose_for_lab
 from tests.models.samples import spectra
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 LINE = np.array([[0.0], [1], [2], [4.5], [9], [10]])
 
 

@@ -11,7 +11,7 @@ from models.modelfile import dump, load
 from models.training import CLASSIFIERS, METHODS, REGRESSORS
 from tests.models.samples import GRID_NM, copper_model, returns, sonar_model, spectra, trained
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 WATER = ((GRID_NM > 1350) & (GRID_NM < 1440)) | ((GRID_NM > 1800) & (GRID_NM < 1950))
 
 

@@ -56,8 +56,6 @@ def test_the_port_outlives_callers_that_reset():
 
 
 def test_whoever_goes_quiet_is_closed(monkeypatch):
-    for name in ("STALL_S", "UNREAD_S"):
-        monkeypatch.setattr(limits, name, 0.2)
     monkeypatch.setattr(connections, "_GRACE_S", 0)
     said = (
         b"",
@@ -71,6 +69,8 @@ def test_whoever_goes_quiet_is_closed(monkeypatch):
         for each, words in zip(quiet, said, strict=True):
             each.sendall(words)
         assert caller.get("/", headers={"Connection": "close"}).status_code == 200
+        for name in ("STALL_S", "UNREAD_S"):
+            monkeypatch.setattr(limits, name, 0.2)
         wait_for(lambda: not server.server_state.connections, 20)
         with suppress(ConnectionError):
             assert quiet[0].recv(1) == b""

@@ -54,13 +54,33 @@ def has_begun(env, job):
     return count(env, tables.jobs, tables.jobs.c.id == job, tables.jobs.c.done > 0)
 
 
+# The command, with jobs that wait after each step for as long as a file named `brake` is there.
+WITH_A_BRAKE = """
+import os
+from app.cli.main import main
+from app.jobs.queue import Task
+
+def advance(task, *arguments, real=Task.advance, **options):
+    before = task.part.remaining
+    real(task, *arguments, **options)
+    while task.part.remaining < before and os.path.exists("brake") and not task.stop.wait(0.02):
+        pass
+
+Task.advance = advance
+main()
+"""
+
+
 @contextmanager
-def held_midway(env, job):
-    """On SQLite: waits until the job has begun, and keeps it from going on until the block ends."""
+def held_midway(api, env, brake, path, **body):
+    """On SQLite: starts a job, which waits to store its second step until the block ends."""
+    brake.touch()
+    job = start(api, path, **body)
     wait_for(lambda: has_begun(env, job))
     with database(env) as opened, opened.write() as connection:
+        brake.unlink()
         assert jobs.get(connection, job).state == "running"
-        yield
+        yield job
 
 
 def assert_scored_as_if_undisturbed(api, env, model):
@@ -116,19 +136,20 @@ def test_on_postgres_a_job_outlives_a_worker_the_server_and_the_database(postgre
 
 
 def test_on_sqlite_jobs_outlive_a_stop_and_a_kill(sqlite_env, tmp_path):
-    env, log = sqlite_env, tmp_path / "log"
-    with server_process(env, log) as api:
+    env, log, brake = sqlite_env, tmp_path / "log", tmp_path / "brake"
+    braked = {"program": (sys.executable, "-c", WITH_A_BRAKE), "cwd": tmp_path}
+    with server_process(env, log, **braked) as api:
         unscored_campaign(api, env, "pit", COPIES)
-        rescore = start(api, "rescore", model=(model := demo_model(api)))
-        with held_midway(env, rescore):
+        model = demo_model(api)
+        with held_midway(api, env, brake, "rescore", model=model) as rescore:
             api.process.terminate()
             wait_for(lambda: not is_up(api))
         assert api.process.wait(60) == 0
     assert "traceback" not in log.read_text().lower()
-    with server_process(env, log) as api:
+    with server_process(env, log, **braked) as api:
         assert ended(api, rescore)["state"] == "done"
         assert_scored_as_if_undisturbed(api, env, model)
-        with held_midway(env, calibration := start(api, "calibrate")):
+        with held_midway(api, env, brake, "calibrate") as calibration:
             api.process.kill()
     with serving(env) as api:
         job = ended(api, calibration)

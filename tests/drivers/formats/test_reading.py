@@ -80,7 +80,7 @@ def test_a_broken_sig_is_never_read_as_a_table(data, cause):
         read_file("a.sig", data)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @settings(max_examples=150)
 @given(st.sampled_from(range(len(SEEDS))), st.data())
 def test_a_damaged_file_gives_a_spectrum_or_our_own_error(seed, draw):

@@ -11,7 +11,7 @@ WRONG_VALUE = b"E: Parameter Value Error\r\n"
 
 
 def new_emulator():
-    return Emulator(Scene(ManualClock()), scan_time_s=0)
+    return Emulator(Scene(ManualClock()), scan_time_s=0, seed=1)
 
 
 def answer(emulator, request):

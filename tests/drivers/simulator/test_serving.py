@@ -19,8 +19,9 @@ PORTS = [0] if sys.platform == "win32" else [0, None]
 
 
 @contextmanager
-def served(port):
-    emulator, urls, stop = Emulator(Scene(ManualClock()), 0), queue.Queue(), threading.Event()
+def served(port, seed=1):
+    emulator = Emulator(Scene(ManualClock()), 0, seed)
+    urls, stop = queue.Queue(), threading.Event()
     thread = threading.Thread(target=serve, args=(port, urls.put, emulator, stop))
     thread.start()
     try:
@@ -64,7 +65,7 @@ def test_an_emulator_started_again_on_the_same_port_needs_a_new_reference():
         instrument = open_serial(url, "emulator")
         instrument.take_reference()
         instrument.close()
-    with served(int(url.rpartition(":")[2])), closing(instrument):
+    with served(int(url.rpartition(":")[2]), seed=2), closing(instrument):
         with pytest.raises(ReferenceNeededError):
             instrument.take_scan("A")
         instrument.take_reference()

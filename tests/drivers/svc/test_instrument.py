@@ -133,7 +133,7 @@ def test_a_repeated_reply_is_not_taken_for_the_next_rock(bench):
 
 @pytest.mark.parametrize("old", [b"o\r\n", b"E: Unknown Command\r\n", b"\xff\0 12.5 13", b"#1 "])
 def test_old_bytes_at_the_start_are_passed_over(old):
-    bench = Bench(scan_time_s=0)
+    bench = Bench(scan_time_s=0, seed=1)
     bench.emulator.queue_old_bytes(old)
     bench.instrument.take_reference()
     assert_is_rock(bench.instrument.take_scan("A"), "A")

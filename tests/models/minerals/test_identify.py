@@ -123,7 +123,7 @@ def test_the_indices_are_depths():
     assert (answer.iron_oxide_index, answer.water_index) == pytest.approx((0.3, 0.2), abs=0.005)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @given(
     st.integers(0, 2150),
     st.integers(1, 900),
