@@ -1,11 +1,13 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-# As in the orelight command; parallel test workers would otherwise fight over the cores.
+# As in the orelight command.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(20_000)
 # Or each command that a test runs would compile all of Orelight again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -28,6 +30,11 @@ def reference_data():
     if not folder:
         pytest.skip("ORELIGHT_REFERENCE_DATA is not set")
     return Path(folder)
+
+
+def pytest_collection_finish():
+    """As in the server: what is loaded by now lives for good, and no collection need look at it."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
