@@ -16,10 +16,13 @@ export function address(path, query = {}) {
 
 export const pageAddress = (path) => address(path, { campaign });
 
+/** A request can hang for minutes when a tablet walks out of range. */
+export const timeLimit = (patienceS = 15) => AbortSignal.timeout(1000 * patienceS);
+
 /** A call that has no time limit in `signal` shows its progress, and can be cancelled. */
 export function request(method, url, body, signal) {
   if (signal) return fetched(method, url, body, {}, signal);
-  const ask = async (how, path) => (await request(how, `/api/v1${path}`, undefined, AbortSignal.timeout(15_000))).json();
+  const ask = async (how, path) => (await request(how, `/api/v1${path}`, undefined, timeLimit())).json();
   return watched((id) => fetched(method, url, body, { "Orelight-Work": id }), ask);
 }
 
@@ -42,10 +45,9 @@ async function fetched(method, url, body, headers, signal) {
 
 const latestRead = new Map(); // By address, for as long as it is under way.
 
-/** Gives up in time, since a request can hang for minutes when a tablet walks out of range.
- * Reads of one address take turns, so that a late answer never replaces a newer one on the page. */
-export function get(path, query, patienceS = 15) {
-  const [url, signal] = [address(`/api/v1${path}`, query), AbortSignal.timeout(1000 * patienceS)];
+/** Reads of one address take turns, so that a late answer never replaces a newer one on the page. */
+export function get(path, query, patienceS) {
+  const [url, signal] = [address(`/api/v1${path}`, query), timeLimit(patienceS)];
   const read = Promise.allSettled([latestRead.get(url)]).then(async () => (await request("GET", url, undefined, signal)).json());
   latestRead.set(url, read);
   return read.finally(() => latestRead.get(url) === read && latestRead.delete(url));

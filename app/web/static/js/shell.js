@@ -1,5 +1,5 @@
 // The navigation that every campaign page has.
-import { address, campaign, request } from "./api.js";
+import { address, campaign, request, timeLimit } from "./api.js";
 import { $ } from "./dom.js";
 
 $("#campaign").addEventListener("change", ({ target }) => {
@@ -18,7 +18,7 @@ $("#menu").addEventListener("click", ({ target }) => {
 });
 
 $("#sign-out").addEventListener("click", () =>
-  request("POST", "/signout").then(() => location.assign("/signin"), (error) => alert(error.message)),
+  request("POST", "/signout", undefined, timeLimit()).then(() => location.assign("/signin"), (error) => alert(error.message)),
 );
 
 $("[data-print]")?.addEventListener("click", () => print());

@@ -1,5 +1,5 @@
 // The Scan screen. It shows the server's state, so that a reload or a second tablet agrees.
-import { campaign, get, pageAddress, request, send } from "../api.js";
+import { campaign, get, pageAddress, request, send, timeLimit } from "../api.js";
 import { $, el, setText } from "../dom.js";
 import { attempt, explain, onPress, say } from "../forms.js";
 import { acquisitionPanel, idlePanel, isActive, pendingPanel } from "../scan/answer.js";
@@ -127,7 +127,7 @@ async function start(files) {
     const order = { ...entry.order(), confirmed: Boolean(confirmed), files };
     handed = entry.handOver();
     show();
-    const acquisition = await (await request("POST", `/api/v1/instrument/${files ? "files/give" : "measure"}`, order, AbortSignal.timeout(1000 * PATIENCE_S.start))).json();
+    const acquisition = await (await request("POST", `/api/v1/instrument/${files ? "files/give" : "measure"}`, order, timeLimit(PATIENCE_S.start))).json();
     pending = null;
     if (![null, "sample"].includes(acquisition.sample.purpose)) handed.wasACheck();
     instrument &&= { ...instrument, acquisition };
