@@ -1,7 +1,6 @@
 """Jobs are shared, outlive whoever works on them, and give each measurement one result."""
 
 import json
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -38,7 +37,7 @@ from tests.app.service import (
     wait_for,
 )
 
-COPIES = 10 * rescoring.ROWS_PER_STEP // SAMPLES
+COPIES = 10  # And as many steps, since a step is made SAMPLES long here.
 ROWS = SAMPLES * COPIES
 
 
@@ -54,10 +53,10 @@ def has_begun(env, job):
     return count(env, tables.jobs, tables.jobs.c.id == job, tables.jobs.c.done > 0)
 
 
-# The command, with jobs that wait after each step for as long as a file named `brake` is there.
-WITH_A_BRAKE = """
+WITH_A_BRAKE = f"""
 import os
 from app.cli.main import main
+from app.calibration import rescoring
 from app.jobs.queue import Task
 
 def advance(task, *arguments, real=Task.advance, **options):
@@ -66,9 +65,14 @@ def advance(task, *arguments, real=Task.advance, **options):
     while task.part.remaining < before and os.path.exists("brake") and not task.stop.wait(0.02):
         pass
 
-Task.advance = advance
+Task.advance, rescoring.ROWS_PER_STEP = advance, {SAMPLES}
 main()
 """
+
+
+def with_a_brake(folder):
+    """A file, and the options of a process whose jobs wait after each step while it is there."""
+    return folder / "brake", {"program": (sys.executable, "-c", WITH_A_BRAKE), "cwd": folder}
 
 
 @contextmanager
@@ -108,20 +112,21 @@ def test_on_postgres_a_job_outlives_a_worker_the_server_and_the_database(postgre
             query = "SELECT DISTINCT executor_id FROM dbos.workflow_status WHERE status = 'PENDING'"
             return len(connection.execute(query).fetchall())
 
-    with process(env, log, "worker") as doomed, process(env, log, "worker") as survivor:
-        with server_process(env, log) as api:
+    brake, braked = with_a_brake(tmp_path)
+    brake.touch()
+    with (
+        process(env, log, "worker", **braked) as doomed,
+        process(env, log, "worker", **braked) as survivor,
+    ):
+        with server_process(env, log, **braked) as api:
             unscored_campaign(api, env, "pit", COPIES)
-            with psycopg.connect(url) as obstacle:
-                # Whoever takes a part with these rows stays at work on it until the block ends.
-                later = f"SELECT 1 FROM measurements ORDER BY id DESC LIMIT {ROWS * 4 // 5}"
-                obstacle.execute(f"{later} FOR UPDATE")
-                job = start(api, "rescore", model=(model := demo_model(api)))
-                wait_for(lambda: has_begun(env, job) and executors() == 3)
-                survivor.send_signal(signal.SIGSTOP)  # Or it might finish before Postgres stops.
-                doomed.kill()
-                api.process.kill()
+            job = start(api, "rescore", model=(model := demo_model(api)))
+            # Each takes two parts at most, and the job has more than four.
+            wait_for(lambda: has_begun(env, job) and executors() == 3)
+            doomed.kill()
+            api.process.kill()
         with postgres.down():
-            survivor.send_signal(signal.SIGCONT)
+            brake.unlink()
             wait_for(lambda: "waiting: The database is unavailable" in log.read_text())
         wait_for(lambda: count(env, tables.jobs, tables.jobs.c.state == "done"))
         with postgres.down():
@@ -136,8 +141,8 @@ def test_on_postgres_a_job_outlives_a_worker_the_server_and_the_database(postgre
 
 
 def test_on_sqlite_jobs_outlive_a_stop_and_a_kill(sqlite_env, tmp_path):
-    env, log, brake = sqlite_env, tmp_path / "log", tmp_path / "brake"
-    braked = {"program": (sys.executable, "-c", WITH_A_BRAKE), "cwd": tmp_path}
+    env, log = sqlite_env, tmp_path / "log"
+    brake, braked = with_a_brake(tmp_path)
     with server_process(env, log, **braked) as api:
         unscored_campaign(api, env, "pit", COPIES)
         model = demo_model(api)
@@ -167,7 +172,8 @@ def test_scans_and_posts_are_answered_during_a_job_and_a_cancelled_job_stops(api
         run(task)
 
     monkeypatch.setitem(KINDS, "rescore", (rescoring.RescoreJob, run_all_but_the_first_part_late))
-    unscored_campaign(api, env, "pit", COPIES // 3)
+    monkeypatch.setattr(rescoring, "ROWS_PER_STEP", SAMPLES)
+    unscored_campaign(api, env, "pit", 3)
     ok(api.post("/api/v1/instrument/reference"))
     job = start(api, "rescore", model=(model := demo_model(api)))
     wait_for(lambda: has_begun(env, job))
