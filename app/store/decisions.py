@@ -36,6 +36,8 @@ HOLDS_PER_GROUP = 4
 # Spelt as in the partial index, which SQLite would not use for "shown = 1".
 IS_SHOWN: ColumnElement[Any] = literal_column("results.shown")
 ON_SHOW = and_(r.measurement_id == m.id, IS_SHOWN, r.target == case(MAIN_TARGET, value=m.kind))
+# The same for a spectrum, in a form whose rows Postgres can estimate.
+GRADE_ON_SHOW = and_(r.measurement_id == m.id, IS_SHOWN, r.target == COPPER)
 ASSAYED = and_(
     a.campaign_id == m.campaign_id,
     a.analyte == COPPER,
@@ -43,6 +45,7 @@ ASSAYED = and_(
     IS_GRADE,
     m.kind == "spectrum",
 )
+GRADED = measurements.join(results, GRADE_ON_SHOW).outerjoin(assays, ASSAYED)
 
 
 class Shown(NamedTuple):
@@ -87,7 +90,7 @@ def on_show(connection: Connection, campaign: Campaign, ids: Sequence[str]) -> d
     """Of spectra that are not voided."""
     query = select(m.id, m.taken_at, m.instrument, a.value_pct, a.qualifier)
     query = query.add_columns(m.purpose, r.value, answer(campaign)).where(among(m.id, ids))
-    query = query.select_from(measurements.join(results, ON_SHOW).outerjoin(assays, ASSAYED))
+    query = query.select_from(GRADED)
     rows: Sequence[Any] = connection.execute(query).all()
     return {
         id_: Shown(Moment(id_, at, serial), None if pct is None else Assay(pct, qualifier), *rest)
@@ -101,7 +104,7 @@ def count_held(connection: Connection, campaign: Campaign) -> dict[str, int]:
         return {}
     hold_id = _hold_id(campaign.holds)
     query = select(hold_id.label("hold"), func.count()).where(hold_id.is_not(None))
-    query = query.select_from(measurements.join(results, ON_SHOW).outerjoin(assays, ASSAYED))
+    query = query.select_from(GRADED)
     query = query.where(m.campaign_id == campaign.id, m.void_reason.is_(None))
     query = query.where(m.purpose.in_(ROCK_TO_SORT), r.low.is_not(None))
     query = query.where(a.qualifier.is_distinct_from(""))

@@ -3,7 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, func, literal_column, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    case,
+    exists,
+    func,
+    literal_column,
+    or_,
+    select,
+)
 
 from app import progress
 from app.domain import days
@@ -11,8 +21,8 @@ from app.domain.campaign import Campaign
 from app.domain.filters import Filters
 from app.domain.spelling import fold
 from app.store import decisions, minerals
-from app.store.decisions import ASSAYED, ON_SHOW
-from app.store.tables import assays, holes, measurements, results, samples
+from app.store.decisions import GRADED, ON_SHOW
+from app.store.tables import holes, measurements, results, samples
 
 m, s = measurements.c, samples.c
 
@@ -20,9 +30,15 @@ m, s = measurements.c, samples.c
 IS_CHECK = m.purpose != literal_column("'sample'")
 
 
-def matching(campaign: Campaign, filters: Filters) -> list[ColumnElement[bool]]:
-    """Conditions on `measurements` alone, for any query that selects from it."""
+def matching(campaign: Campaign, filters: Filters, *columns: Any) -> Select[Any]:
+    """These columns, of the measurements that the filters mean."""
+    query = select(*columns).where(*_conditions(campaign, filters))
+    if not filters.decision:
+        return query.select_from(measurements)
+    return query.select_from(GRADED).where(decisions.decision(campaign) == filters.decision)
 
+
+def _conditions(campaign: Campaign, filters: Filters) -> list[ColumnElement[bool]]:
     def of_samples(condition: ColumnElement[bool]) -> ColumnElement[bool]:
         keys = select(s.id).where(s.campaign_id == campaign.id, condition).correlate(None)
         return m.sample_key.in_(keys)
@@ -63,18 +79,15 @@ def matching(campaign: Campaign, filters: Filters) -> list[ColumnElement[bool]]:
     if day := filters.scanned_until:
         stored = m.created_at < days.start_in_utc(day, filters.time_zone, days_on=1)
         found.append(func.coalesce(func.substr(m.taken_at, 1, 10) <= day, stored))
-    shown = select(1).select_from(results).where(ON_SHOW).correlate(measurements)
     if filters.status:
-        found.append(shown.where(results.c.status == filters.status).exists())
-    if filters.decision:
-        decided = decisions.decision(campaign) == filters.decision
-        found.append(shown.outerjoin(assays, ASSAYED).where(decided).exists())
+        shown = exists().where(ON_SHOW, results.c.status == filters.status)
+        found.append(shown.correlate(measurements))
     return found
 
 
 def count(connection: Connection, campaign: Campaign, filters: Filters) -> int:
-    query = select(func.count()).select_from(measurements).where(*matching(campaign, filters))
-    return connection.execute(query).scalar_one()
+    query = matching(campaign, filters, func.count())
+    return int(connection.execute(query).scalar_one())
 
 
 def tally(connection: Connection, campaign: Campaign) -> dict[tuple[str, str], int]:
@@ -86,9 +99,9 @@ def tally(connection: Connection, campaign: Campaign) -> dict[tuple[str, str], i
     if not campaign.simulated:
         answer = case((m.simulated, "simulated"), else_=answer)
     query = select(answer.label("answer"), results.c.model_id)
-    query = query.select_from(measurements.join(results, ON_SHOW).outerjoin(assays, ASSAYED))
-    # The offset keeps it a subquery, so that SQLite sorts the answers and not all that they need.
-    each = query.where(*matching(campaign, Filters(kind="spectrum"))).offset(0).subquery()
+    query = query.select_from(GRADED).where(*_conditions(campaign, Filters(kind="spectrum")))
+    # An offset keeps it a subquery, so that SQLite sorts the answers and not all that they need.
+    each = query.offset(0 if connection.dialect.name == "sqlite" else None).subquery()
     rows = connection.execute(select(each, func.count()).group_by(*each.c))
     return {(answer, model_id): number for answer, model_id, number in rows}
 
@@ -96,7 +109,7 @@ def tally(connection: Connection, campaign: Campaign) -> dict[tuple[str, str], i
 def ids_in_runs(
     connection: Connection, campaign: Campaign, filters: Filters, size: int
 ) -> Iterator[Sequence[str]]:
-    query = select(m.id).where(*matching(campaign, filters)).order_by(m.id)
+    query = matching(campaign, filters, m.id).order_by(m.id)
     total = count(connection, campaign, filters) if progress.current() else 0
     runs = connection.scalars(query.execution_options(yield_per=size)).partitions()
     for number, ids in enumerate(runs):
@@ -112,5 +125,5 @@ def ids_between(
     last_id: str,
     limit: int,
 ) -> Sequence[str]:
-    query = select(m.id).where(*matching(campaign, filters), m.id > after_id, m.id <= last_id)
+    query = matching(campaign, filters, m.id).where(m.id > after_id, m.id <= last_id)
     return connection.scalars(query.order_by(m.id).limit(limit)).all()

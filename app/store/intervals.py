@@ -142,7 +142,7 @@ def _select(
     campaign: Campaign, source: FromClause, placed: FromClause, *, with_minerals: bool = False
 ) -> Select[Any]:
     """One row for each scan of a sample, or one if it has none."""
-    joined = source.outerjoin(measurements, _SCANNED).outerjoin(results, decisions.ON_SHOW)
+    joined = source.outerjoin(measurements, _SCANNED).outerjoin(results, decisions.GRADE_ON_SHOW)
     joined = joined.outerjoin(assays, _ASSAYED)
     if with_minerals:
         joined = joined.outerjoin(minerals, mineral_store.NAMED)

@@ -73,9 +73,7 @@ def newest_measurement(connection: Connection) -> str | None:
 def tally(connection: Connection, campaign_id: str) -> Sequence[Any]:
     """Rows of method, first group or else status, and the number of spectra."""
     answer = func.coalesce(n.group_1, n.status)
-    query = select(n.method, answer, func.count()).select_from(
-        measurements.outerjoin(minerals, NAMED)
-    )
+    query = select(n.method, answer, func.count()).outerjoin_from(measurements, minerals, NAMED)
     query = query.where(m.campaign_id == campaign_id, m.kind == "spectrum", m.void_reason.is_(None))
     return connection.execute(query.group_by(n.method, answer)).all()
 

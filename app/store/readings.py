@@ -14,7 +14,7 @@ from app.domain.result import Status
 from app.domain.sample import Purpose
 from app.store.assays import IS_GRADE
 from app.store.bulk import among
-from app.store.decisions import ON_SHOW
+from app.store.decisions import GRADE_ON_SHOW
 from app.store.filtering import IS_CHECK
 from app.store.tables import assays, dispatched_samples, measurements, results, samples
 
@@ -63,7 +63,7 @@ _READING = (
 
 def checks(connection: Connection, campaign: Campaign, model_id: str | None) -> list[Reading]:
     """Standards and blanks, as that model read them or, with None, as they are on show."""
-    query = _readings(campaign, _by(model_id) if model_id else ON_SHOW)
+    query = _readings(campaign, _by(model_id) if model_id else GRADE_ON_SHOW)
     query = query.where(m.campaign_id == campaign.id, IS_CHECK, m.purpose.not_in(ROCK_TO_SORT))
     return list(map(Reading._make, connection.execute(query).all()))
 

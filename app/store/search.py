@@ -87,7 +87,7 @@ def newest(
     limit: int,
     before: str | None = None,
 ) -> list[Measurement]:
-    query = select(m.id).where(*matching(campaign, filters)).order_by(m.id.desc()).limit(limit)
+    query = matching(campaign, filters, m.id).order_by(m.id.desc()).limit(limit)
     ids = connection.scalars(query.where(m.id < before) if before else query).all()
     return by_ids(connection, campaign, ids)
 

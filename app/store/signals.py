@@ -104,7 +104,9 @@ def blocks(connection: Connection, ids: Sequence[str]) -> list[SignalBlock]:
 
 def grids_of(connection: Connection, campaign: Campaign, filters: Filters) -> list[Floats]:
     """The grids in use, the most frequent first."""
-    query = select(s.grid_id).select_from(_PRESENT).where(*matching(campaign, filters))
+    query = matching(campaign, filters, s.grid_id).join_from(
+        measurements, signals, _PRESENT.onclause
+    )
     ids = connection.scalars(query.group_by(s.grid_id).order_by(func.count().desc())).all()
     found = grids.get(connection, ids)
     return [found[id_] for id_ in ids if id_]
