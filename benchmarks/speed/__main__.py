@@ -11,7 +11,9 @@ os.environ.update(ONE_THREAD)
 
 parser = ArgumentParser(description="Prints Markdown tables. All ore is simulated.")
 parser.add_argument(
-    "parts", nargs="*", help="serving, rescoring, importing, features; by default all"
+    "parts",
+    nargs="*",
+    help="serving, rescoring, importing, features, pages; by default all but pages",
 )
 parser.add_argument("--postgres", action="store_true", help="on a new local Postgres server")
 parser.add_argument("--seconds", type=int, default=4, help="of load in each round")
@@ -28,7 +30,7 @@ with ExitStack() as stack:
 
     for part in options.parts or ("serving", "features", "importing", "rescoring"):
         # Imported here so that BLAS starts with one thread.
-        from benchmarks.speed import features, importing, rescoring, serving
+        from benchmarks.speed import features, importing, pages, rescoring, serving
 
         # In the checkout, because a temporary folder may be in memory, where commits cost nothing.
         with tempfile.TemporaryDirectory(dir=".venv") as scratch:
@@ -41,5 +43,7 @@ with ExitStack() as stack:
                 importing.run(folder, new_database(), options.files)
             elif part == "features":
                 features.run(folder, new_database)
+            elif part == "pages":
+                pages.run(folder, new_database())
             else:
                 parser.error(f"there is no part named {part}")

@@ -1,8 +1,6 @@
 """Every page, and the data that its script fetches, in one large campaign."""
 
-import statistics
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -10,11 +8,10 @@ import httpx
 import psycopg
 
 from benchmarks.speed import deposit
-from benchmarks.speed.site import orelight_server
-from tests.app.service import environment
+from benchmarks.speed.timing import Timing, median_s, print_table
+from tests.app.service import environment, server_process
 
 SAMPLES, TARGET_MS = 100_000, 200
-Timing = tuple[str, float]
 
 _PAGES = (
     *("/", "/register", "/measurements", "/import", "/audit", "/report", "/quality", "/sonar"),
@@ -33,20 +30,22 @@ _FILTERS = (
 
 
 def run(folder: Path, database_url: str | None) -> None:
+    """The server may use every core, as it does on a laptop."""
     env = environment(folder / "data", database_url)
-    if database_url:
-        _on_postgres(database_url, "ALTER SYSTEM SET autovacuum = off", "SELECT pg_reload_conf()")
+    _on_postgres(database_url, "ALTER SYSTEM SET autovacuum = off", "SELECT pg_reload_conf()")
     deposit.load(env, SAMPLES)
-    with orelight_server(env) as (_, api):
+    with server_process(env, folder / "log") as api:
         columns = {"Straight after loading": dict(timings(api))}
         if database_url:
-            _on_postgres(database_url, "VACUUM ANALYZE", "ALTER SYSTEM RESET autovacuum")
-            _on_postgres(database_url, "SELECT pg_reload_conf()")
+            _on_postgres(database_url, "VACUUM ANALYZE")
             columns["After a vacuum"] = dict(timings(api))
+        long_work = dict(_long_work(api))
+    _on_postgres(database_url, "ALTER SYSTEM RESET autovacuum", "SELECT pg_reload_conf()")
     print_table(f"At {SAMPLES:,} samples", columns)
     for title, own in columns.items():
-        slow = [name for name, seconds in own.items() if 1000 * seconds > TARGET_MS]
-        print(f"{title}, {len(slow)} of {len(own)} take over {TARGET_MS} ms: {slow}", flush=True)
+        slow = sum(1000 * seconds > TARGET_MS for seconds in own.values())
+        print(f"{title}, {slow} of {len(own)} take over {TARGET_MS} ms.\n")
+    print_table("All of those samples", {"Median of three": long_work})
 
 
 def timings(api: httpx.Client) -> Iterator[Timing]:
@@ -83,28 +82,22 @@ def addresses(api: httpx.Client) -> dict[str, str]:
     return {name: address.format(**keys) for name, address in found.items()}
 
 
-def median_s(work: Callable[[], object], runs: int = 5) -> float:
-    def once() -> float:
-        began_s = time.perf_counter()
-        work()
-        return time.perf_counter() - began_s
-
-    return statistics.median(once() for _ in range(runs))
-
-
-def print_table(corner: str, columns: dict[str, dict[str, float]]) -> None:
-    print(f"| {corner} | {' | '.join(f'{title}, ms' for title in columns)} |")
-    print("|---|" + "--:|" * len(columns))
-    for name in next(iter(columns.values())):
-        print(f"| {name} | {' | '.join(f'{1000 * own[name]:,.0f}' for own in columns.values())} |")
-    print(flush=True)
+def _long_work(api: httpx.Client) -> Iterator[Timing]:
+    name = deposit.CAMPAIGN
+    model = _get(api, f"/api/v1/campaigns/{name}").json()["copper_model"]
+    for doing, address in {
+        "Export as XLSX": f"/api/v1/export?campaign={name}&format=xlsx",
+        "Compare a model": f"/api/v1/admin/campaigns/{name}/comparison?model={model}",
+    }.items():
+        yield doing, median_s(partial(_get, api, address), 3)
 
 
 def _get(api: httpx.Client, address: str) -> httpx.Response:
     return api.get(address).raise_for_status()
 
 
-def _on_postgres(url: str, *statements: str) -> None:
-    with psycopg.connect(url, autocommit=True) as connection:
-        for statement in statements:
-            connection.execute(statement)
+def _on_postgres(url: str | None, *statements: str) -> None:
+    if url:
+        with psycopg.connect(url, autocommit=True) as connection:
+            for statement in statements:
+                connection.execute(statement)
