@@ -1,12 +1,13 @@
 """Finding the sample that a line of a laboratory's sheet is about."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from app.domain.sample import SampleRecord
 from app.domain.spelling import fold
+from app.store import samples as sample_store
+from app.store.database import Connection
 from drivers.formats.assays.results import AssayedSample
 
 DEPTH_SLACK_M = 0.006
@@ -19,7 +20,8 @@ def _plain(sample_id: str) -> str:
 
 def _without_zeros(sample_id: str) -> str:
     """Only an id of digits alone, which a spreadsheet turns into a number. A-01 is not A-1."""
-    return re.sub(r"^0+(?=\d+$)", "", _plain(sample_id))
+    plain = _plain(sample_id)
+    return (plain.lstrip("0") or "0") if plain.isdecimal() else plain
 
 
 _SPELLINGS: tuple[Callable[[str], str], ...] = (str.strip, _plain, _without_zeros)
@@ -61,6 +63,26 @@ class SampleIndex:
         first = bisect_left(down, line.from_m - DEPTH_SLACK_M, key=_top)
         near = down[first : bisect_right(down, line.from_m + DEPTH_SLACK_M, key=_top)]
         return [each for each in near if abs((each.to_m or 0) - line.to_m) <= DEPTH_SLACK_M]
+
+
+def knows_id(connection: Connection, campaign_id: str) -> Callable[[str], bool]:
+    """Tells whether an id finds any sample, in any spelling."""
+    known = {_without_zeros(name) for _, name, _ in sample_store.labels(connection, campaign_id)}
+    return lambda lab_id: _without_zeros(lab_id) in known
+
+
+def index_for(
+    connection: Connection, campaign_id: str, lines: Sequence[AssayedSample]
+) -> SampleIndex:
+    """Of those samples alone that the lines could mean, which in a large campaign are few."""
+    ids = {_without_zeros(line.lab_id) for line in lines if line.lab_id is not None}
+    holes = {_plain(line.hole) for line in lines if line.lab_id is None and line.hole}
+    keys = [
+        key
+        for key, name, hole in sample_store.labels(connection, campaign_id)
+        if _without_zeros(name) in ids or (holes and hole and _plain(hole) in holes)
+    ]
+    return SampleIndex(sample_store.by_keys(connection, sorted(keys)))
 
 
 def label_of(line: AssayedSample) -> str:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from app import progress
 from app.calibration.assay_joining import Joined, is_unsampled, join, sort_lines
-from app.calibration.assay_matching import SampleIndex
+from app.calibration.assay_matching import index_for, knows_id
 from app.calibration.assay_report import AnalyteRead, AssayReport
 from app.calibration.assay_verdicts import with_verdicts
 from app.change import Change, changing
@@ -18,7 +18,7 @@ from app.domain.stamps import new_id, now
 from app.domain.target import COPPER
 from app.domain.values import Name, Value
 from app.site import Site
-from app.store import assays, samples, scans
+from app.store import assays, scans
 from app.store.database import Connection
 from drivers.formats.assays.results import AssaySheet
 from drivers.formats.assays.sheet import read_assay_sheet
@@ -45,17 +45,17 @@ def import_assays(
 ) -> AssayReport:
     campaign = site.campaign(campaign_name)
     with site.read() as connection:
-        index = SampleIndex(samples.every(connection, campaign.id))
+        is_sample = knows_id(connection, campaign.id)
     progress.tell("Reading the sheet")
     sheet = read_assay_sheet(
         name,
         content,
-        is_sample=lambda lab_id: bool(index.named(lab_id)),
+        is_sample=is_sample,
         **options.model_dump(exclude={"dry_run", "replace"}),
     )
     if options.dry_run:
         with site.read() as connection:
-            joined = _join(connection, index, sheet, options)
+            joined = _join(connection, campaign, sheet, options)
             report = _report(connection, name, sheet, joined, options)
             file_id = scans.digest_of(content)
             coming = _records(joined, campaign, file_id, report.certificate, now())
@@ -75,7 +75,7 @@ def store(
 ) -> AssayReport:
     campaign.require_open()
     connection, file_id, at = change.connection, scans.digest_of(content), now()
-    joined = _join(connection, SampleIndex(samples.every(connection, campaign.id)), sheet, options)
+    joined = _join(connection, campaign, sheet, options)
     report = _report(connection, name, sheet, joined, options)
     if joined.new:
         progress.tell("Storing")
@@ -117,9 +117,9 @@ def _records(
 
 
 def _join(
-    connection: Connection, index: SampleIndex, sheet: AssaySheet, options: AssayOptions
+    connection: Connection, campaign: Campaign, sheet: AssaySheet, options: AssayOptions
 ) -> Joined:
-    joined, by_sample = sort_lines(sheet, index)
+    joined, by_sample = sort_lines(sheet, index_for(connection, campaign.id, sheet.samples))
     stored = assays.of_samples(connection, (sample.id for sample in by_sample))
     join(joined, by_sample, stored, has_copper=_has_copper(sheet), replace=options.replace)
     return joined

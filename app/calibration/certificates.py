@@ -38,7 +38,7 @@ def withdraw(
         analytes: dict[str, dict[str, None]] = defaultdict(dict)
         for record in records:
             analytes[record.sample_key][record.analyte] = None
-        names = {sample.id: sample.name for sample in samples.every(connection, campaign.id)}
+        names = {sample.id: sample.name for sample in samples.by_keys(connection, [*analytes])}
         was = f"on certificate {meant.certificate}"
         change.record_all(
             campaign,

@@ -44,7 +44,7 @@ def _spread(
     connection: Connection, campaign: Campaign, count: int, away: Collection[str]
 ) -> list[Pick]:
     covered = {*assays.grades(connection, campaign.id, COPPER), *away}
-    ids = [sample.id for sample in samples.every(connection, campaign.id)]
+    ids = sorted(key for key, _, _ in samples.labels(connection, campaign.id))
     drawn = np.random.default_rng(0).permutation(len(ids))[:MOST_CANDIDATES]
     scanned = search.originals(connection, campaign, [ids[index] for index in drawn])
     found, _, rows = as_matrix(

@@ -74,6 +74,12 @@ def every(connection: Connection, campaign_id: str) -> list[SampleRecord]:
     return _sorted(connection.execute(_LIVE, {"campaign": campaign_id}))
 
 
+def labels(connection: Connection, campaign_id: str) -> Sequence[tuple[str, str, str | None]]:
+    """The key, name and hole of each live sample, in no order."""
+    query = select(s.id, s.name, s.hole).where(s.campaign_id == campaign_id, is_live())
+    return connection.execute(query).all()
+
+
 def named(
     connection: Connection, campaign_id: str, names: Iterable[str]
 ) -> defaultdict[str, list[SampleRecord]]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
@@ -18,7 +19,7 @@ from models import modelfile
 from models.desurvey import desurvey
 from models.minerals.identify import identify
 from models.shipped import shipped
-from tests.app.service import environment, follow, orelight, run_job, server_process
+from tests.app.service import environment, orelight, server_process
 from tests.drivers.files import NOON, sig_bytes
 
 STORED, ROWS_SENT, FILES, LINES = 10_000, 200, 250, 1000
@@ -52,7 +53,7 @@ def timings(
         yield from _sheets(api, range(stored, stored + lines))
         yield from _imports(api, env, folder, FILES * scale)
         for name in ("calibrate", "screen", "rescore", "reprocess", "minerals"):
-            yield f"HTTP: {name} job", median_s(partial(_job, api, name), 1)
+            yield f"HTTP: {name} job", median_s(partial(_job, api, name, campaign="demo"), 1)
     yield from _commands(env, folder, ROWS_SENT * scale)
     yield from _sheet_commands(env, folder, range(stored + lines, stored + 2 * lines))
     yield from _backups(env, folder, new_database)
@@ -204,18 +205,19 @@ def _backups(
     yield _command_once(restored, "restore", "restore", backup)
     yield _command_once(merged, "merge into a new site", "merge", backup)
     with server_process(merged, folder / "log") as api:
-        yield "HTTP: merge the same again", median_s(partial(_merge, api, backup), 1)
+        yield (
+            "HTTP: merge the same again",
+            median_s(partial(_job, api, "merges", path=str(backup)), 1),
+        )
 
 
-def _job(api: httpx.Client, name: str) -> None:
-    ended = run_job(api, name, campaign=deposit.CAMPAIGN)
-    assert ended["state"] == "done", ended
-
-
-def _merge(api: httpx.Client, backup: Path) -> None:
-    started = _call(api, "POST", "admin/merges", json={"path": str(backup)}).json()
-    ended = follow(api, f"/api/v1/admin/merges/{started['id']}")
-    assert ended["state"] == "done", ended
+def _job(api: httpx.Client, path: str, **body: object) -> None:
+    """Starts it, and waits for its end."""
+    id_ = _call(api, "POST", f"admin/{path}", json=body).json()["id"]
+    address = f"admin/{'merges' if path == 'merges' else 'jobs'}/{id_}"
+    while (job := _call(api, "GET", address).json())["state"] in ("queued", "running"):
+        time.sleep(0.1)
+    assert job["state"] == "done", job
 
 
 def _once(api: httpx.Client, name: str, method: str, path: str, **options: Any) -> Timing:
