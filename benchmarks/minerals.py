@@ -194,7 +194,9 @@ def main() -> None:
             for row in columns[0]:
                 print(f"{row:56}" + "".join(f"{column[row]:>18}" for column in columns))
         for call, rates in speeds(seen(sets[1][0]), cramm in namers).items():
-            print(f"{'Spectra a second, ' + call:56}" + "".join(f"{r:18,.0f}" for r in rates))
+            cells = "".join(f"{rate:18,.0f}" for rate in rates)
+            times = "".join(f"{rates[0] / rate:8.1f} ×" for rate in rates[1:])
+            print(f"{'Spectra a second, ' + call:56}{cells}{times}")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from models.arrays import Floats
-from models.minerals.colour import is_leaf
+from models.minerals.colour import LEVELS_NM, is_leaf
 from models.minerals.library import (
     GROUPS,
     NOT_ROCK,
@@ -28,7 +28,7 @@ from models.minerals.library import (
     save,
 )
 from models.minerals.resampling import resample
-from models.minerals.scalars import WATER_BAND_NM, WET_INDEX, depth_below_chord
+from models.minerals.scalars import WATER_BAND_NM, WET_INDEX, depth_below_chord, levels
 
 CREDIT = (
     "Derived from the USGS Spectral Library Version 7 (Kokaly and others, 2017, "
@@ -139,8 +139,8 @@ def as_solid_rock(reflectance: Floats) -> Floats:
 
 def is_fresh(wavelengths_nm: Floats, reflectance: Floats) -> bool:
     """A fresh plant's infrared is that of water, so it would claim wet rock. Colour tells it."""
-    row = resample(wavelengths_nm, reflectance)
-    return bool(is_leaf(row)[0] or depth_below_chord(row, *WATER_BAND_NM)[0] > WET_INDEX)
+    level = levels(resample(wavelengths_nm, reflectance), (*LEVELS_NM, *WATER_BAND_NM))
+    return bool(is_leaf(level)[0] or depth_below_chord(level, *WATER_BAND_NM)[0] > WET_INDEX)
 
 
 def library_of(wavelengths_nm: Floats, spectra: list[Spectrum]) -> Library:

@@ -1,7 +1,6 @@
 """Names the minerals in reflectance spectra, and measures their bands."""
 
 from dataclasses import dataclass, fields
-from math import isnan
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -13,15 +12,18 @@ from models.minerals.naming import Evidence, Part, name
 from models.minerals.noise import WATER_1400, WATER_1900, noise_level, prepare
 from models.minerals.unmixing import INFRARED, unmix
 
-METHOD = 1
+METHOD = 2
 """Raise it with any change that alters an answer, so that stored scans are worked through again."""
 STATUSES = ("ok", "featureless", "not_rock", "unidentified")
 IronOxide = Literal["goethite", "hematite"]
 IRON_OXIDES = get_args(IronOxide)
-_ROWS_AT_ONCE = 128  # Few enough for the processor's cache.
+_ROWS_AT_ONCE = 256
+_LEVELS_NM = (*colour.LEVELS_NM, *scalars.FERRIC_BAND_NM, *scalars.WATER_BAND_NM)
+_WATER = scalars.NAMES.index("water_index")
+_DEPTHS = [scalars.NAMES.index(f"d{near}") for near in scalars.FEATURES]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # A frozen one takes five times as long to make.
 class Identification:
     """One spectrum's answer. Only `ok` has minerals and a fit, and `not_rock` has only a note."""
 
@@ -69,45 +71,45 @@ def identify(
 
 
 def _identify(rows: Floats, library: Library) -> list[Identification]:
-    noise = noise_level(rows[:, NEEDED])
-    measured = scalars.measure(rows, noise)
+    noise, level = noise_level(rows[:, NEEDED]), scalars.levels(rows, _LEVELS_NM)
+    measured = scalars.measure(rows, noise, level)
+    numbers = measured.T.astype(object)
+    numbers[np.isnan(measured.T)] = None
     answers = []
-    for evidence, oxide, numbers in zip(
-        _evidence(rows, library, noise, measured),
-        colour.iron_oxide(rows).tolist(),
-        zip(*(column.tolist() for column in measured.values()), strict=True),
+    for evidence, oxide, own in zip(
+        _evidence(rows, library, noise, level, measured),
+        colour.iron_oxide(level),
+        numbers.tolist(),
         strict=True,
     ):
-        found: dict[str, Any] = name(evidence)
-        if found["status"] != "not_rock":
-            found["iron_oxide"] = oxide or None
-            found |= {key: n for key, n in zip(measured, numbers, strict=True) if not isnan(n)}
-        answers.append(Identification(**found))
+        status, minerals, note = name(evidence)
+        values: list[Any] = [] if status == "not_rock" else [*minerals, oxide, *own]
+        answers.append(Identification(status, *values))
+        answers[-1].note = note
     return answers
 
 
 def _evidence(
-    rows: Floats, library: Library, noise: Floats, measured: dict[str, Floats]
+    rows: Floats, library: Library, noise: Floats, level: scalars.Levels, measured: Floats
 ) -> list[Evidence]:
     # Liquid water would pass for smectite's, so wet rock is named without the water bands.
-    wet = measured["water_index"] > scalars.WET_INDEX
-    rows[wet, WATER_1400] = rows[wet, WATER_1900] = np.nan
+    if (wet := measured[_WATER] > scalars.WET_INDEX).any():
+        rows[wet, WATER_1400] = rows[wet, WATER_1900] = np.nan
     mixes = unmix(rows, library, INFRARED, ~np.isnan(noise))
-    coppers, copper_fits, copper_depths = colour.copper(rows, library)
-    # The copper band lies in another part of the spectrum, so its share is by depth.
-    deepest = np.fmax.reduce([measured[key] for key in ("d2200", "d2250", "d2330")], initial=0.01)
-    copper_shares = copper_depths / (np.abs(copper_depths) + deepest)
-
-    def parts(*members: tuple[int, float]) -> list[Part]:
-        return [Part(library.groups[i], library.names[i], share) for i, share in members if i >= 0]
-
+    groups, names = library.groups, library.names
     columns = (
-        *(*mixes.members.T, mixes.share, coppers, copper_shares),
-        *(mixes.fit, copper_fits, mixes.signal, noise, colour.is_leaf(rows)),
+        *(*mixes.members, mixes.share, mixes.error, mixes.fit, mixes.signal),
+        *(noise, colour.is_leaf(level)),
     )
-    return [
-        Evidence(parts((first, share), (second, 1 - share)), parts((copper, copper_share)), *rest)
-        for first, second, share, copper, copper_share, *rest in zip(
-            *(column.tolist() for column in columns), strict=True
-        )
-    ]
+    found = []
+    for first, second, share, *rest in zip(*[each.tolist() for each in columns], strict=True):
+        parts = [Part(groups[first], names[first], share)] if first >= 0 else []
+        if second >= 0:
+            parts.append(Part(groups[second], names[second], 1 - share))
+        found.append(Evidence(parts, *rest))
+    for row, (mineral, fit, depth) in colour.copper(rows, level, library).items():
+        # The copper band lies in another part of the spectrum, so its share is by depth.
+        deepest = float(np.fmax.reduce(measured[_DEPTHS, row], initial=0.01))
+        found[row].copper = Part(groups[mineral], names[mineral], depth / (depth + deepest))
+        found[row].copper_fit = fit
+    return found

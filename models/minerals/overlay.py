@@ -63,5 +63,5 @@ def remove_continuum(
     bands = span(*range_nm)
     [row] = prepare(wavelengths_nm, reflectance)[:, bands]
     if (known := ~np.isnan(row)).any():
-        row[known] /= upper_hull(BANDS_NM[bands][known], row[None, known])[0]
+        row[known] /= upper_hull(BANDS_NM[bands][known], row[known, None], 0, known.sum())[:, 0]
     return BANDS_NM[bands], row

@@ -33,26 +33,34 @@ def resample(wavelengths_nm: Floats, rows: Floats) -> Floats:
         raise SpectrumError(
             f"there are {wavelengths_nm.size} wavelengths for spectra of {rows.shape[-1]} values"
         )
-    if fault := grid_fault(wavelengths_nm):
+    grid = wavelengths_nm.tobytes()
+    if fault := _grid_fault(grid):
         raise SpectrumError(fault)
     known = (rows > _LEAST) & (rows < _MOST)
-    if not known.all():
-        used = known.any(axis=0)
-        wavelengths_nm, known = wavelengths_nm[used], known[:, used]
-        rows = np.where(known, rows[:, used], np.nan)
-        if (gappy := ~known.all(axis=1)).any():
-            rows[gappy] = _bridge_short_gaps(wavelengths_nm, rows[gappy])
-    if len(wavelengths_nm) < 2:
+    used = np.logical_or.reduce(known)
+    if np.count_nonzero(known) < len(rows) * np.count_nonzero(used):
+        gappy = np.ix_((known != used).any(axis=1), used)
+        rows = rows.astype(float)
+        rows[gappy] = _bridge_short_gaps(wavelengths_nm[used], np.where(known, rows, np.nan)[gappy])
+    if not (interpolation := _interpolation(grid, used.tobytes())):
         return np.full((len(rows), len(BANDS_NM)), np.nan, np.float32)
-    sources, weights = _interpolation(wavelengths_nm.tobytes())
-    columns = np.ascontiguousarray(rows.T, dtype=np.float32)
-    return np.ascontiguousarray(np.einsum("kb,kbn->bn", weights, columns[sources]).T)
+    sources, weights = interpolation
+    with np.errstate(over="ignore"):  # In bands that are not used.
+        columns = np.ascontiguousarray(rows.T, dtype=np.float32)
+    return np.ascontiguousarray(np.einsum("kb,kbn->bn", weights, columns.take(sources, axis=0)).T)
 
 
 @lru_cache(maxsize=32)
-def _interpolation(grid: bytes) -> tuple[Indices, Floats]:
-    """For each band, the given bands on either side of four points in it, and their weights."""
-    given = np.frombuffer(grid)
+def _grid_fault(grid: bytes) -> str | None:
+    return grid_fault(np.frombuffer(grid))
+
+
+@lru_cache(maxsize=32)
+def _interpolation(grid: bytes, used_mask: bytes) -> tuple[Indices, Floats] | None:
+    """For each band, the used bands on either side of four points in it, and their weights."""
+    used = np.flatnonzero(np.frombuffer(used_mask, bool))
+    if len(given := np.frombuffer(grid)[used]) < 2:
+        return None
     points = BANDS_NM + _POINTS_IN_BAND_NM[:, None]
     right = given.searchsorted(points).clip(1, len(given) - 1)
     step = given[right] - given[right - 1]
@@ -60,7 +68,7 @@ def _interpolation(grid: bytes) -> tuple[Indices, Floats]:
     bridged = (step <= MAX_GAP_NM) & (points >= given[0]) & (points <= given[-1])
     share[~bridged] = np.nan
     weights = np.concatenate([1 - share, share]) / len(points)
-    return np.concatenate([right - 1, right]), weights.astype(np.float32)
+    return used[np.concatenate([right - 1, right])], weights.astype(np.float32)
 
 
 def _bridge_short_gaps(wavelengths_nm: Floats, rows: Floats) -> Floats:

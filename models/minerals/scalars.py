@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,38 +30,72 @@ FEATURES = {
 FERRIC_BAND_NM = (752, 900, 1252)
 WATER_BAND_NM = (1760, 1980, 2120)  # The long side of the 1900 nm band, which sunlight reaches.
 WET_INDEX = 0.3
+NAMES = (
+    *(name for near in FEATURES for name in (f"w{near}_nm", f"d{near}")),
+    *("iron_oxide_index", "water_index"),
+)
+_PER_UNIT = np.array([[10.0 if name.endswith("_nm") else 1e4] for name in NAMES])
+_FAR_BELOW = np.float32(-1e6)
+_FEATURE = np.arange(len(FEATURES))[:, None]
+_NEIGHBOURS = np.arange(3)[:, None, None]
+
+Levels = dict[int, Floats]
 
 
-def measure(rows: Floats, noise: Floats) -> dict[str, Floats]:
-    """Each scalar of prepared rows, rounded, with NaN where its bands are missing."""
-    found = {}
-    for near, feature in FEATURES.items():
-        found[f"w{near}_nm"], found[f"d{near}"] = _position_and_depth(rows, feature, noise)
-    found["iron_oxide_index"] = depth_below_chord(rows, *FERRIC_BAND_NM)
-    found["water_index"] = depth_below_chord(rows, *WATER_BAND_NM)
-    return {k: v.astype(float).round(1 if k.endswith("_nm") else 4) for k, v in found.items()}
+def measure(rows: Floats, noise: Floats, level: Levels) -> Floats:
+    """`NAMES` × prepared rows, rounded, with NaN where a scalar's bands are missing."""
+    found = np.empty((len(NAMES), len(rows)))
+    found[0:-2:2], found[1:-2:2] = _positions_and_depths(rows, noise)
+    found[-2] = depth_below_chord(level, *FERRIC_BAND_NM)
+    found[-1] = depth_below_chord(level, *WATER_BAND_NM)
+    rounded: Floats = np.rint(found * _PER_UNIT) / _PER_UNIT
+    return rounded
 
 
-def _position_and_depth(rows: Floats, feature: Feature, noise: Floats) -> tuple[Floats, Floats]:
-    """Of the deepest dip below the continuum. The flank of a neighbouring band is no dip."""
-    bands = span(*feature.shoulders_nm)
-    inner = span(feature.minimum_nm[0] - STEP_NM, feature.minimum_nm[1] + STEP_NM)
-    hull = upper_hull(BANDS_NM[bands], rows[:, bands])
-    depths = 1 - rows[:, inner] / hull[:, inner.start - bands.start : inner.stop - bands.start]
-    before, here, after = depths[:, :-2], depths[:, 1:-1], depths[:, 2:]
-    dips = here * ((here >= before) & (here >= after))
-    deepest = np.arange(len(rows)), dips.argmax(axis=1)
-    before, here, after, depth = before[deepest], here[deepest], after[deepest], dips[deepest]
+class _Windows(NamedTuple):
+    """The features' ranges, side by side and padded to one length."""
+
+    bands: Indices  # places × features
+    padding: Floats  # Takes a place outside its feature's range far below any hull.
+    may_dip: Floats  # 1 or 0, for the places between `start` and `stop`
+    start: int
+    stop: int
+
+
+@cache
+def _windows() -> _Windows:
+    ranges = [(span(*each.shoulders_nm), span(*each.minimum_nm)) for each in FEATURES.values()]
+    low, high, first, last = np.array([(a.start, a.stop, b.start, b.stop) for a, b in ranges]).T
+    bands = low + np.arange((high - low).max())[:, None]
+    start, stop = int((first - low).min() - 1), int((last - low).max() + 1)
+    padding = _FAR_BELOW * (bands >= high)
+    may_dip = ((bands >= first) & (bands < last))[start + 1 : stop - 1].astype(np.float32)
+    return _Windows(bands.clip(max=high - 1), padding[..., None], may_dip[..., None], start, stop)
+
+
+def _positions_and_depths(rows: Floats, noise: Floats) -> tuple[Floats, Floats]:
+    """Features × rows, of the deepest dip below the continuum. A neighbour's flank is no dip."""
+    bands, padding, may_dip, start, stop = _windows()
+    values = rows.T[bands]
+    places = np.arange(float(len(bands))) * STEP_NM
+    hull = upper_hull(places, (values + padding).reshape(len(bands), -1), start, stop)
+    depths = 1 - values[start:stop] / hull.reshape(-1, *values.shape[1:])
+    here = depths[1:-1]
+    dips = here * (here >= np.maximum(depths[:-2], depths[2:])) * may_dip
+    deepest, row = dips.argmax(axis=0), np.arange(len(rows))
+    before, here, after = depths[deepest + _NEIGHBOURS, _FEATURE, row]
+    depth = dips[deepest, _FEATURE, row]
     # The vertex of a parabola through the deepest band and its neighbours.
     offset = 0.5 * (after - before) / np.maximum(2 * here - before - after, 1e-9)
+    nm = BANDS_NM[bands[start + 1, :, None] + deepest] + STEP_NM * offset
     clear = depth > np.fmax(_LEAST_DEPTH, _LEAST_DEPTH_IN_NOISE * noise)
-    return np.where(clear, BANDS_NM[inner][deepest[1] + 1] + STEP_NM * offset, np.nan), depth
+    return np.where(clear, nm, np.nan), depth
 
 
-def levels(rows: Floats, *centres_nm: int) -> Floats:
-    """Centres × rows: mean reflectance within 8 nm of each centre."""
-    means: Floats = rows.T[_bands_around(centres_nm)].sum(axis=0) / 5
-    return means
+def levels(rows: Floats, centres_nm: tuple[int, ...]) -> Levels:
+    """By centre, each row's mean reflectance within 8 nm of it."""
+    means = np.add.reduce(rows.T[_bands_around(centres_nm)]) / 5
+    return dict(zip(centres_nm, means, strict=True))
 
 
 @cache
@@ -68,8 +103,8 @@ def _bands_around(centres_nm: tuple[int, ...]) -> Indices:
     return BANDS_NM.searchsorted(centres_nm) + np.arange(-2, 3)[:, None]
 
 
-def depth_below_chord(rows: Floats, left_nm: int, centre_nm: int, right_nm: int) -> Floats:
-    left, centre, right = levels(rows, left_nm, centre_nm, right_nm)
-    chord = left + (right - left) * (centre_nm - left_nm) / (right_nm - left_nm)
-    depth: Floats = np.maximum(1 - centre / chord, 0)
+def depth_below_chord(level: Levels, left_nm: int, centre_nm: int, right_nm: int) -> Floats:
+    left, right = level[left_nm], level[right_nm]
+    chord = left + (right - left) * ((centre_nm - left_nm) / (right_nm - left_nm))
+    depth: Floats = np.maximum(1 - level[centre_nm] / chord, 0)
     return depth

@@ -6,7 +6,7 @@ covariance, and the fit is generalised least squares. So broad shapes count for 
 bands for much, and a missing band is simply left out of the covariance.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -18,11 +18,13 @@ from models.minerals.resampling import BANDS_NM, span
 
 PAIR_ERROR = 0.7  # A second mineral must bring the squared error down to this share.
 _LEADING_GROUPS = 3  # The best spectrum of each is tried with every partner.
+_RANKS = np.arange(_LEADING_GROUPS)[:, None]
+_NEVER_PARALLEL = 1.0001  # In place of 1, so that no pair of spectra divides by zero.
 _SMOOTHING_NM = 5.0
 _FAINT_REFERENCE = 0.002  # Its shape would be mostly noise and impurities.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Window:
     """A range of wavelengths and its background. Sizes are multiples of one band's misfit."""
 
@@ -61,9 +63,11 @@ VISIBLE = Window(weights=((420, 1), (1000, 1)), swells=((1500, 1000), (200, 1)))
 @dataclass(frozen=True, eq=False)
 class Mixes:
     members: Indices
-    """Rows × 2 places in the library, the larger share first. -1 where there is none."""
+    """2 × rows: places in the library, the larger share first. -1 where there is none."""
     share: Floats
     """The first member's share of the signal."""
+    error: Floats
+    """The squared error of a pair, as a share of that of the best spectrum alone."""
     fit: Floats
     """The share of the signal's variance that the members explain, after smoothing."""
     signal: Floats
@@ -72,29 +76,31 @@ class Mixes:
 
 def unmix(rows: Floats, library: Library, window: Window, wanted: Mask) -> Mixes:
     """For prepared rows. Those that aren't `wanted` get no members and no signal."""
-    count = len(rows)
-    mixes = Mixes(np.full((count, 2), -1), np.ones(count), np.zeros(count), np.zeros(count))
-    for chosen, known in _alike_in_gaps(rows[:, window.span], wanted):
-        space = _space(library, window, known.tobytes())
-        signals = space.signals(rows[chosen, window.span][:, known])
-        members, amounts = _best_pairs(signals @ space.units.T, np.vecdot(signals, signals), space)
+    count, rows = len(rows), rows[:, window.span]
+    mixes = Mixes(np.full((2, count), -1), *np.zeros((4, count)))
+    for gaps, chosen in _alike_in_gaps(rows, wanted).items():
+        space = _space(library, window, gaps)
+        signals = space.signals(rows.take(chosen, axis=0))
+        members, amounts, error = _best_pairs(signals, space)
         smooth = signals @ space.smoothing
-        errors = smooth - (amounts[:, None] @ space.smooth_units[members])[:, 0]
+        explained = amounts[..., None] * space.smooth_units.take(members, axis=0)
+        errors = smooth - explained[0] - explained[1]
         whole, left = np.vecdot(smooth, smooth), np.vecdot(errors, errors)
-        mixes.members[chosen] = np.where(amounts > 0, members, -1)
-        mixes.share[chosen] = amounts[:, 0] / np.maximum(amounts.sum(axis=1), 1e-12)
-        mixes.fit[chosen] = np.maximum(1 - left / np.maximum(whole, 1e-12), 0)
-        mixes.signal[chosen] = np.sqrt(whole / smooth.shape[1])
+        at = np.array(chosen)
+        mixes.members[:, at] = np.where(amounts > 0, members, -1)
+        mixes.share[at] = amounts[0] / np.maximum(amounts[0] + amounts[1], 1e-12)
+        mixes.error[at] = error
+        mixes.fit[at] = np.maximum(1 - left / np.maximum(whole, 1e-12), 0)
+        mixes.signal[at] = np.sqrt(whole / smooth.shape[1])
     return mixes
 
 
 def likeness(row: Floats, library: Library, window: Window) -> Floats:
     """The cosine between one prepared spectrum's signal and each library spectrum's."""
     values = row[window.span]
-    known = ~np.isnan(values)
-    space = _space(library, window, known.tobytes())
-    signal = space.signals(values[None, known])[0]
-    cosines: Floats = space.units @ signal / max(float(np.linalg.norm(signal)), 1e-12)
+    space = _space(library, window, np.isnan(values).tobytes())
+    signal = space.signals(values[None])[0]
+    cosines: Floats = signal @ space.units / max(float(np.linalg.norm(signal)), 1e-12)
     return cosines
 
 
@@ -102,24 +108,25 @@ def likeness(row: Floats, library: Library, window: Window) -> Floats:
 class _Space:
     """The library as it looks in one window, through one pattern of gaps."""
 
+    known: Indices
     whitening: Floats
     smoothing: Floats
     units: Floats
-    """Each library spectrum's signal, of length 1; zero if it is too faint."""
+    """A column for each library spectrum: its signal, of length 1, or zero if it is too faint."""
     smooth_units: Floats
     cosines: Floats
     partner_scale: Floats
-    """1 / (1 - cosine²) for two spectra that may be paired, and otherwise 0."""
-    rivals: Mask
-    """Whether two spectra are of different groups."""
+    """1 / √(1 - cosine²) for two spectra that may be paired, and otherwise 0."""
+    rivals: Floats
+    """1 for two spectra of different groups, and otherwise 0."""
 
     def signals(self, rows: Floats) -> Floats:
-        return _levelled(np.log(rows)) @ self.whitening
+        return _levelled(np.log(rows.take(self.known, axis=1))) @ self.whitening
 
 
 @lru_cache(maxsize=12)
-def _space(library: Library, window: Window, known_bytes: bytes) -> _Space:
-    known, all_nm = np.frombuffer(known_bytes, bool), BANDS_NM[window.span]
+def _space(library: Library, window: Window, gaps: bytes) -> _Space:
+    known, all_nm = np.flatnonzero(~np.frombuffer(gaps, bool)), BANDS_NM[window.span]
     nm = all_nm[known]
     whitening = np.linalg.inv(np.linalg.cholesky(window.covariance(nm))).T.astype(np.float32)
     smoothing = _bell(nm[:, None] - nm[::2], _SMOOTHING_NM)
@@ -134,46 +141,63 @@ def _space(library: Library, window: Window, known_bytes: bytes) -> _Space:
     lengths = np.linalg.norm(signals, axis=1, keepdims=True)
     units = signals / np.where(lengths > _FAINT_REFERENCE * len(nm) ** 0.5, lengths, np.inf)
     cosines = units @ units.T
-    rivals = library.group_codes[:, None] != library.group_codes
-    scale = rivals / (1.0001 - cosines**2)
-    return _Space(whitening, smoothing, units, units @ smoothing, cosines, scale, rivals)
+    rivals = (library.group_codes[:, None] != library.group_codes).astype(np.float32)
+    scale = rivals / np.sqrt(_NEVER_PARALLEL - cosines**2)
+    columns = np.ascontiguousarray(units.T)
+    return _Space(known, whitening, smoothing, columns, units @ smoothing, cosines, scale, rivals)
 
 
-def _best_pairs(scores: Floats, energy: Floats, space: _Space) -> tuple[Indices, Floats]:
-    """Two members a row and their amounts, the larger first. An unused member has none."""
-    row = np.arange(len(scores))
-    remaining, anchors = scores.copy(), np.empty((len(scores), _LEADING_GROUPS), np.intp)
-    for rank in range(_LEADING_GROUPS):
-        anchors[:, rank] = remaining.argmax(axis=1)
-        remaining *= space.rivals[anchors[:, rank]]
-    alone = np.maximum(scores[row[:, None], anchors], 0)
+def _best_pairs(signals: Floats, space: _Space) -> tuple[Indices, Floats, Floats]:
+    """The members and their amounts as 2 × rows, the larger first; and `Mixes.error`.
 
-    # Least squares for each anchor with each partner, in closed form.
-    cosines = space.cosines[anchors]
-    gains = scores[:, None] - cosines * alone[..., None]
-    partner = space.partner_scale[anchors]
-    partner *= gains
-    gains *= partner
-    gains *= (partner > 0) & (cosines * partner < alone[..., None])
-    rank = (gains.max(axis=2) + alone**2).argmax(axis=1)
-    best = row, rank, gains[row, rank].argmax(axis=1)
+    An unused member has no amount.
+    """
+    scores, energy, row = (
+        signals @ space.units,
+        np.vecdot(signals, signals),
+        np.arange(len(signals)),
+    )
+    remaining, leaders = scores, [scores.argmax(axis=1)]
+    while len(leaders) < _LEADING_GROUPS:
+        remaining = remaining * space.rivals.take(leaders[-1], axis=0)
+        leaders.append(remaining.argmax(axis=1))
+    anchors = np.array(leaders)
+    alone = np.maximum(scores[row, anchors], 0)
 
-    error = energy - alone[row, rank] ** 2 - gains[best]
-    paired = (error < PAIR_ERROR * (energy - alone[:, 0] ** 2)) & (gains[best] > 0)
-    rank, second = rank * paired, partner[best] * paired
-    members = np.array([anchors[row, rank], best[2]]).T
-    amounts = np.array([alone[row, rank] - cosines[best] * second, second]).T
-    swap = amounts[:, 1:] > amounts[:, :1]
-    return np.where(swap, members[:, ::-1], members), np.where(swap, amounts[:, ::-1], amounts)
+    # Least squares for each anchor with each partner, in closed form. A partner takes the square
+    # of its gain off the error, and it must leave the anchor an amount above zero.
+    cosines = space.cosines.take(anchors, axis=0)
+    leaves_some = cosines * scores < _NEVER_PARALLEL * alone[..., None]
+    cosines *= alone[..., None]
+    gains = np.subtract(scores, cosines, out=cosines)
+    gains *= space.partner_scale.take(anchors, axis=0)
+    gains *= leaves_some
+    partners = gains.argmax(axis=2)
+    gain = gains[_RANKS, row, partners]
+    explained = alone * alone + gain * gain
+    best = explained.argmax(axis=0), row
+
+    gain = gain[best]
+    error = (energy - explained[best]) / np.maximum(energy - alone[0] ** 2, 1e-12)
+    paired = (error < PAIR_ERROR) & (gain > 0)
+    first = best[0] * paired, row
+    pair = anchors[first], partners[best]
+    second = gain * paired * space.partner_scale[pair]
+    members, amounts = (
+        np.array(pair),
+        np.array([alone[first] - space.cosines[pair] * second, second]),
+    )
+    swap = second > amounts[0]
+    return np.where(swap, members[::-1], members), np.where(swap, amounts[::-1], amounts), error
 
 
-def _alike_in_gaps(rows: Floats, wanted: Mask) -> Iterator[tuple[list[int], Mask]]:
-    """The wanted rows, in sets that have the same bands, each with those bands."""
-    known = ~np.isnan(rows)
-    sets: dict[bytes, list[int]] = {}
-    for row in np.flatnonzero(wanted).tolist():
-        sets.setdefault(known[row].tobytes(), []).append(row)
-    return ((chosen, known[chosen[0]]) for chosen in sets.values())
+def _alike_in_gaps(rows: Floats, wanted: Mask) -> dict[bytes, list[int]]:
+    """The wanted rows, by their mask of gaps."""
+    gaps, width = np.isnan(rows).tobytes(), rows.shape[1]
+    sets = defaultdict(list)
+    for row in wanted.nonzero()[0].tolist():
+        sets[gaps[row * width : (row + 1) * width]].append(row)
+    return sets
 
 
 def _levelled(logs: Floats) -> Floats:

@@ -7,9 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.mineral_sets import without
 from models.errors import SpectrumError
 from models.minerals.identify import STATUSES, identify
-from models.minerals.library import GROUPS
+from models.minerals.library import GROUPS, shipped
+from models.minerals.resampling import BANDS_NM
+from scripts.build_mineral_library import specimen_of
 from tests.models.minerals.spectra import CALCITE, KAOLINITE, MUSCOVITE, NM, between, rock, usgs
 
 WATER = between(1345, 1450) | between(1800, 1950)
@@ -53,6 +56,16 @@ def test_shares_follow_the_mixture():
     assert (less.mineral_1, less.mineral_2) == ("calcite", "muscovite")
     assert more.share_1 + more.share_2 == pytest.approx(1) and more.fit > 0.99
     assert (one(mica).share_1, one(mica).mineral_2) == (1, None)
+
+
+def test_a_specimen_that_the_library_lacks_gets_a_hint_and_no_second_mineral():
+    hints = 0
+    for source, row in zip(shipped().sources, shipped().reflectance, strict=True):
+        if source.startswith("USGS Kaolinite") and "solid" not in source:
+            [answer] = identify(BANDS_NM, row, without(specimen_of(source.removeprefix("USGS "))))
+            assert answer.group_2 is None, source
+            hints += "may also be" in (answer.note or "")
+    assert hints
 
 
 def test_wet_rock_keeps_its_mineral():
