@@ -16,11 +16,10 @@ from app.errors import InvalidError
 if TYPE_CHECKING:
     from drivers.formats.table import Table
     from models.arrays import Floats
+    from models.training import Rescans
 
 commands = typer.Typer()
 PANEL = "Without a database"
-_HOLE_HEADINGS = ("hole", "holeid", "holename", "holeno", "drillhole", "bhid", "dhid")
-_SAMPLE_HEADINGS = ("sample", "sampleid")
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -75,7 +74,7 @@ def train(
     numbers, at_least = _numbers(found, target)
     if numbers is None and cutoff is not None:
         raise InvalidError(f"{target!r} holds labels, so it has no cut-off.")
-    hole, sample = (_heading(found, target, each) for each in (_HOLE_HEADINGS, _SAMPLE_HEADINGS))
+    hole, sample = _heading(found, "hole", target), _sample_heading(found, target)
     if group:
         # It stands for the holes only so that its groups can be held out by name.
         hole = (hole or group) if hold_out else None
@@ -94,7 +93,8 @@ def train(
             hold_out=hold_out or (),
             at_least=np.array(at_least),
             skip_missing=True,
-            rescans=[training.Rescans(t.name, t.ids, t.values, t.wavelengths_nm) for t in again],
+            rescans=[each for rescanned in again for each in _rescans(rescanned)],
+            instruments=_instruments(found, target),
             method=method,
             copper_unit=copper_unit,
             analyte=analyte,
@@ -135,6 +135,9 @@ def predict(
     with working("Predicting"):
         found = _table(table)
         said = loaded.predict(found.values, found.wavelengths_nm)
+    for row, instrument in enumerate(_instruments(found)):
+        if (reason := loaded.card.refuses(instrument)) and row not in said.problems:
+            said.in_domain[row], said.reasons[row] = False, reason
     lines: list[tuple[object, ...]] = [
         ("id", "value", "low", "high", "status", "probability", "reason")
     ]
@@ -178,11 +181,42 @@ def _numbers(table: "Table", target: str) -> "tuple[Floats | None, list[bool]]":
     return numbers, [numbers is not None and cell.startswith(">") for cell in cells]
 
 
-def _heading(table: "Table", target: str, spellings: tuple[str, ...]) -> str | None:
-    """The first column, other than the target, that has one of these headings and any value."""
-    found = {
-        "".join(filter(str.isalnum, heading.casefold())): heading
-        for heading, cells in table.fields.items()
-        if any(cells) and cells is not table.column(target)
-    }
-    return next((found[spelling] for spelling in spellings if spelling in found), None)
+def _rescans(table: "Table") -> "list[Rescans]":
+    """One set for each instrument that the table names."""
+    import numpy as np
+
+    from models.training import Rescans
+
+    instruments, sets = _instruments(table), []
+    for serial in dict.fromkeys(instruments):
+        rows = np.flatnonzero(np.array(instruments) == serial)
+        name = f"{table.name} on {serial}" if serial else table.name
+        ids = [table.ids[row] for row in rows]
+        sets.append(Rescans(name, ids, table.values[rows], table.wavelengths_nm, serial))
+    return sets
+
+
+def _instruments(table: "Table", target: str | None = None) -> list[str]:
+    """Each row's serial number, which is empty if it names none."""
+    heading = _heading(table, "instrument", target)
+    return [cell.strip() for cell in table.column(heading)] if heading else [""] * len(table.ids)
+
+
+def _heading(table: "Table", role: str, target: str | None) -> str | None:
+    from drivers.formats.headings import has_role, role_of
+
+    found = [heading for heading in _filled(table, target) if has_role(heading, role)]
+    return min(found, key=lambda heading: role_of(heading) or (), default=None)
+
+
+def _sample_heading(table: "Table", target: str) -> str | None:
+    from drivers.formats.headings import key
+
+    found = {key(heading): heading for heading in _filled(table, target)}
+    return found.get("sample") or found.get("sampleid")
+
+
+def _filled(table: "Table", target: str | None) -> list[str]:
+    """The headings of the columns, other than the target, that have any value."""
+    taken = table.column(target) if target else None
+    return [name for name, cells in table.fields.items() if any(cells) and cells is not taken]

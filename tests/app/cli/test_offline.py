@@ -147,6 +147,19 @@ def test_train_finds_the_holes_and_says_what_it_left_out(offline, tmp_path):
     assert "column 'Sample'" in text and "by sample, each of 17" in text
 
 
+def test_a_table_s_instruments_are_learnt_and_checked(offline, tmp_path):
+    rows, grade = spectra(30)
+    for name, serials in {"t": "A" * 30, "again": "BBBB", "new": "ABC "}.items():
+        fields = {"id": range(len(serials)), "Instrument": serials, "cu": grade[: len(serials)]}
+        (tmp_path / f"{name}.csv").write_bytes(table_bytes(fields, GRID_NM, rows[: len(serials)]))
+    train = ("train", "t.csv", "--target", "cu", "--method", "pls", "--out", "m")
+    for options, refused in {(): ["1", "2"], ("--rescans", "again.csv"): ["2"]}.items():
+        invoke(*train, *options)
+        said = rows_of(invoke("predict", "new.csv", "--model", "m").stdout)
+        found = {row["id"]: row["reason"] for row in said if not row["value"]}
+        assert found == dict.fromkeys(refused, "other_instrument")
+
+
 def test_predict_prints_a_label_with_its_probability(offline, tmp_path):
     rows, labels = returns(4, seed=1)
     (tmp_path / "m").write_bytes(modelfile.dump(sonar_model()))
