@@ -49,9 +49,9 @@ def appraise(
     else:
         figures = regression_figures(held, tested.baseline, data.groups, plan.folds)
     samples = len(np.unique(grouping.samples))
-    figures |= {"rows": len(actual), "samples": samples, "groups": data.samples}
+    figures |= {"rows": len(actual), "samples": samples, "groups": grouping.independent}
     if grouping.by == "block":
-        figures |= {"groups": len(plan.folds), "shuffled_accuracy": _shuffled_accuracy(plan)}
+        figures["shuffled_accuracy"] = _shuffled_accuracy(plan)
     return held, {name: float(value) for name, value in figures.items()}
 
 

@@ -55,7 +55,7 @@ class Card:
     conditions: tuple[str, ...] = ()  # a sentence for each that the model covers
     left_out: tuple[LeftOut, ...] = ()
     important: tuple[Span, ...] = ()
-    validated_by: str = "sample"  # or "hole", "block", or a column's name
+    validated_by: str = "sample"  # or "hole", "run", "block", or a column's name
     notes: tuple[str, ...] = ()  # what training noticed about the table
     held_out_holes: tuple[str, ...] = ()
     lowest: float | None = None  # values outside these two are refused

@@ -144,20 +144,27 @@ class Labeller:
 
     classifiers: tuple[Classifier, ...]
     confidence: float = 1.0  # scales the log odds: below 1 where new blocks or holes went worse
+    novelty: float = 0.0  # the chance that a row is of a kind that validation never met
 
     def __post_init__(self) -> None:
         require(0 < len(self.classifiers) <= MAX_LABELS and self.confidence > 0, "the labels")
+        require(0 <= self.novelty < 1, "the labels")
 
     def __call__(self, rows: Floats) -> Floats:
         """Labels × rows of probabilities."""
         each = [classifier(rows) for classifier in self.classifiers]
-        return tempered(np.array([1 - each[0], *each] if len(each) == 1 else each), self.confidence)
+        raw = np.array([1 - each[0], *each] if len(each) == 1 else each)
+        return tempered(raw, self.confidence, self.novelty)
 
 
-def tempered(probabilities: Floats, confidence: float | Floats) -> Floats:
-    """Labels × rows, with the same order of labels in each row and a sum of one."""
+def tempered(probabilities: Floats, confidence: float, novelty: float = 0.0) -> Floats:
+    """Labels × rows, with the same order of labels in each row and a sum of one.
+
+    The share `novelty` is spread evenly over the labels.
+    """
     weights: Floats = np.maximum(probabilities, 1e-12) ** confidence
-    weights /= np.add.reduce(weights)
+    weights /= np.add.reduce(weights) / (1 - novelty)
+    weights += novelty / len(weights)
     return weights
 
 

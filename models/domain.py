@@ -15,8 +15,31 @@ MARGIN = 4.0  # on squared distances: twice as far as 95% of held-out rows
 FEW_SAMPLES = 15  # so few show little of their material, and the margins widen
 GENERAL = 5  # measures that every domain has; its gauges follow
 ALIEN = 5.0  # times the limit on distance: another material, on which gauges read nonsense
+SHOWING = 0.5  # of its limit: if no gauge reads as much, no change is named
 NAMED_FIRST = 2.0  # a change that a gauge names also shows in the distances
-WATER_FIRST = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Signatures:
+    """How each gauge's change moves all the gauges: water, for one, reads as stray light too.
+
+    Readings are in multiples of their limits. Under a change they are normally distributed, with
+    a variance along each of its axes of 1 for the rock, plus a part that grows with the change.
+    """
+
+    axes: Floats  # changes × axes × gauges
+    variances: Floats  # changes × axes × 1: for a change that takes its own gauge to its limit
+
+    def __post_init__(self) -> None:
+        count = len(self.axes)
+        require(self.axes.shape == (count, count, count), "the gauges' signatures")
+        require(self.variances.shape == (count, count, 1), "the gauges' signatures")
+
+    def misfits(self, readings: Floats) -> Floats:
+        """Changes × rows: least for the change that explains a row's readings best."""
+        variances = 1 + self.variances * np.maximum(np.square(readings), 1)[:, None]
+        misfits: Floats = (np.square(self.axes @ readings) / variances + np.log(variances)).sum(1)
+        return misfits
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +53,13 @@ class Domain:
     high: Floats  # measures × 1
     gauges: Projection | None = None  # each reads the size of one kind of change
     reasons: tuple[str, ...] = ()  # one a gauge
+    signatures: Signatures | None = None  # without them, no change is named
 
     def __post_init__(self) -> None:
         require(self.axes.shape == (*self.precision.shape, *self.centre.shape), "the domain's axes")
         require(self.axes.ndim == 2 and len(self.axes) <= len(self.centre), "the domain's axes")
         require(len(self.reasons) == (len(self.gauges.weights) if self.gauges else 0), "the gauges")
+        require(not self.signatures or len(self.signatures.axes) == len(self.reasons), "the gauges")
         shape = (GENERAL + len(self.reasons), 1)
         require(self.low.shape == self.high.shape == shape, "the domain's limits")
 
@@ -63,16 +88,16 @@ class Domain:
         readings = measures[GENERAL:]
         past = readings / np.where(readings > 0, self.high[GENERAL:], self.low[GENERAL:])
         worst = np.vstack([distance, past]).max(axis=0)
-        # Water moves the other gauges as well, far more than their changes move its own.
-        is_water = np.array([reason == "wet" for reason in self.reasons], bool)[:, None]
-        named = np.where(is_water, (readings > 0) * past**2, (past > 1) * past)
-        # Only a step is sharp enough to be told from water once the wet gauge is past its limit.
-        is_smooth = np.array([r not in ("wet", "detector_step") for r in self.reasons], bool)
-        named[is_smooth] /= np.where((is_water * named > 1).any(axis=0), WATER_FIRST, 1)
-        causes = np.vstack([distance, NAMED_FIRST * named * (named > 0.5)])
-        causes[1:, distance > ALIEN] = 0
+        if self.signatures is None:
+            return worst, ["unfamiliar"] * len(worst)
+        signed = np.copysign(past, readings)
+        largest = np.where(np.array(self.reasons)[:, None] == "wet", signed, past).max(axis=0)
+        named = (largest > SHOWING) & (distance < np.minimum(NAMED_FIRST * largest, ALIEN))
+        misfits = self.signatures.misfits(signed)
+        misfits[-1, (self.reasons[-1] == "wet") & (signed[-1] <= 0)] = np.inf  # drier is no fault
+        cause = misfits.argmin(axis=0)
         words = ("unfamiliar", *self.reasons)
-        return worst, [words[cause] for cause in causes.argmax(axis=0).tolist()]
+        return worst, [words[each] for each in ((1 + cause) * named).tolist()]
 
 
 def place_domain(

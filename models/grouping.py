@@ -1,4 +1,4 @@
-"""Which rows validation must hold out together: those of a hole, a sample or a block."""
+"""Which rows validation must hold out together: those of a hole, a run, a sample or a block."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from models.arrays import Floats, Indices, Mask
 from models.dataset import check_enough, sample_numbers
 from models.errors import TrainingError
 from models.folds import held_out
-from models.repeats import blocks, come_in_runs, repeat_names
+from models.repeats import blocks, come_in_runs, repeat_names, unnamed_holes
 
 MIN_GROUPS = 5
 FOLDS = 5
@@ -24,6 +24,10 @@ class Grouping:
     folds: list[Mask]
     notes: tuple[str, ...]
 
+    @property
+    def independent(self) -> int:
+        return len(self.folds) if self.by == "block" else _count(self.numbers)
+
 
 def group_rows(
     rows: Floats,
@@ -34,9 +38,13 @@ def group_rows(
     *,
     grouped_by: str,
     labelled: bool,
+    from_the_field: bool,
     seed: int,
 ) -> Grouping:
-    """`groups` has a name for every row. `holes` is empty for a row whose hole isn't known."""
+    """`groups` has a name for every row. `holes` is empty for a row whose hole isn't known.
+
+    Rows `from_the_field` may come from holes though none is named.
+    """
     own = [f"{group}\n{id_}" for group, id_ in zip(groups, ids, strict=True)]
     check_enough(_count(sample_numbers(rows, own)), len(rows))
     named, by, notes = sample_numbers(rows, groups), grouped_by, []
@@ -66,6 +74,14 @@ def group_rows(
                 f"Validation by hole takes {MIN_GROUPS} separate holes, and there are "
                 f"{min(known, _count(by_hole))}. Expect larger errors in a new hole."
             )
+    if from_the_field and not labelled and grouped_by == "sample" and not all(holes):
+        by_run = _with_unnamed_holes(rows, target, numbers, holes)
+        if MIN_GROUPS <= _count(by_run) < _count(numbers):
+            numbers, by = by_run, "hole" if by == "hole" else "run"
+            notes.append(
+                "Samples that name no hole come in runs of like spectra, as if from one hole after "
+                "another, so validation held out whole runs. Name their holes if you know them."
+            )
     if (
         labelled
         and by != "hole"
@@ -77,6 +93,16 @@ def group_rows(
         return Grouping("block", numbers, samples, [block == n for n in set(block)], tuple(notes))
     folds = held_out(numbers, FOLDS, np.random.default_rng(seed), target)
     return Grouping(by, numbers, samples, folds, tuple(notes))
+
+
+def _with_unnamed_holes(
+    rows: Floats, target: Floats, numbers: Indices, holes: Sequence[str]
+) -> Indices:
+    """The groups, joined by their holes or, where they name none, by the runs that they are in."""
+    if (runs := unnamed_holes(rows, target, numbers)) is None:
+        return numbers
+    unnamed = ["" if hole else str(run) for hole, run in zip(holes, runs.tolist(), strict=True)]
+    return sample_numbers(rows, numbers.astype(str).tolist(), unnamed, holes)
 
 
 def _count(numbers: Indices) -> int:

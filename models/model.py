@@ -89,7 +89,8 @@ class Model:
     ) -> Prediction:
         """Score rows × bands, on the model's own grid unless `wavelengths_nm` is given.
 
-        `spread` is each row's `repeat_spread`, or NaN. It widens that row's interval.
+        `spread` is the standard error of each row's value, from its repeats, or NaN. It widens
+        that row's interval.
         """
         card = self.card
         # Wild input overflows freely here, and is told afterwards by what comes out.
@@ -123,12 +124,6 @@ class Model:
             low = np.maximum(value - np.hypot(value - low, more), self._floor)
             high = value + np.hypot(high - value, more)
         return Prediction(value, low, high, in_domain, problems, reasons)
-
-    def repeat_spread(self, repeats: Floats, wavelengths_nm: Floats | None = None) -> float:
-        """The standard error of the value of one sample's mean spectrum, from its repeats."""
-        values = self.predict(repeats, wavelengths_nm).value
-        values = values[np.isfinite(values)]
-        return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else 0.0
 
     def _answer(self, bands: Floats) -> tuple[Floats, Mask, dict[int, str]]:
         return stage.answer(self.stages, self.router, bands, self._floor)

@@ -20,8 +20,8 @@ REMEDIES = {
     "resolution": "The resolution is not that of the calibration. Send the spectrum unsmoothed, or "
     f"{_RESCAN}.",
     "stray_light": "The whole spectrum is raised or lowered, as by dust or light that leaks in. "
-    "Clean the probe's window, seat it on the rock and take a new white reference; if the offset "
-    f"stays, {_RESCAN}.",
+    "Damp rock can look the same, so see that it is dry. Clean the probe's window, seat it on the "
+    f"rock and take a new white reference; if the offset stays, {_RESCAN}.",
     "unfamiliar": "The sample is unlike those the model was trained on. Send it to the laboratory, "
     "and calibrate again when it has an assay.",
     "beyond_range": "The value lies beyond the assays that the model was trained on. Send the "

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from models.arrays import Floats, Indices
+from models.dataset import MIN_SAMPLES
 from models.selection import component_scores
 
 MAX_REPEATS = 12  # more rows with one value are a detection limit or a rounding, not one sample
@@ -16,6 +17,10 @@ TIGHT = 0.1  # repeats lie this near each other, beside the distance to the twel
 MIN_BANDS = 20  # fewer leave so little room that different samples lie close by chance
 RUN_LIKENESS = 0.8  # of the squared distance between any two rows of a label
 RUN_DEVIATIONS = 3.0
+BREAK = 2.0  # times ln(samples) and the variance between neighbours: more than luck explains
+WITHIN_RUNS = (
+    0.5  # of a typical sample's squared distance from the middle: the most left in its run
+)
 ROWS_AT_ONCE = 256
 MAX_COMPARED = 10_000  # rows; the search for neighbours grows with their square
 _REPEAT_SUFFIX = re.compile(r"(?<=.)([-_./ #]+[a-z]{0,6}\d{0,5}|(?<=\d)[a-z]\d?)$", re.IGNORECASE)
@@ -48,8 +53,7 @@ def _by_value(values: Floats, nearest: Indices | None) -> list[str]:
     _, number, counts = np.unique(values, return_inverse=True, return_counts=True)
     few = counts[number] <= MAX_REPEATS
     # Neighbours are alike, so chance is how often they have the next value up or down.
-    in_order = (np.diff(values) >= 0).all() or (np.diff(values) <= 0).all()
-    for other in (nearest, None if in_order else np.roll(np.arange(len(values)), 1)):
+    for other in (nearest, None if _is_sorted(values) else np.roll(np.arange(len(values)), 1)):
         if other is not None:
             apart = np.abs(number - number[other])
             same, chance = (few & (apart == 0)).mean(), (few & (apart == 1)).mean() / 2
@@ -89,6 +93,46 @@ def come_in_runs(rows: Floats, labels: Floats, samples: Indices) -> bool:
         return False
     luck = RUN_DEVIATIONS * np.std(ratios) / np.sqrt(len(ratios))
     return bool(np.mean(ratios) < min(RUN_LIKENESS, 1 - luck))
+
+
+def unnamed_holes(rows: Floats, values: Floats, samples: Indices) -> Indices | None:
+    """Each row's run, if the table falls into runs of like samples as it does hole by hole."""
+    _, firsts, sample_of_row = np.unique(samples, return_index=True, return_inverse=True)
+    order = np.sort(firsts)
+    if len(order) < MIN_SAMPLES or _is_sorted(values[order]):
+        return None
+    scores = component_scores(rows[order], np.random.default_rng(0))
+    least = BREAK * np.log(len(order)) * np.median(np.square(np.diff(scores, axis=0)).sum(1)) / 2
+    runs, uncut = [], [np.arange(len(order))]
+    while uncut:
+        at, gain = _best_break(scores[run := uncut.pop()])
+        if gain > least:
+            uncut += [run[:at], run[at:]]
+        else:
+            runs.append(run)
+    within = np.concatenate([_from_middle(scores[run]) for run in runs])
+    if np.median(within) >= WITHIN_RUNS * np.median(_from_middle(scores)):
+        return None
+    starts = np.sort([order[run[0]] for run in runs])
+    return np.searchsorted(starts, firsts, "right")[sample_of_row]
+
+
+def _from_middle(scores: Floats) -> Floats:
+    """Squared distances, by medians so that a few odd spectra don't pass for runs."""
+    squares: Floats = np.square(scores - np.median(scores, axis=0)).sum(axis=1)
+    return squares
+
+
+def _best_break(scores: Floats) -> tuple[int, float]:
+    """Where to cut a run in two, and how much that takes off its sum of squares."""
+    before = np.arange(1, len(scores))
+    sums = np.cumsum(scores - scores.mean(axis=0), axis=0)[:-1]
+    gains = np.r_[0, np.vecdot(sums, sums) * len(scores) / (before * before[::-1])]
+    return int(gains.argmax()), float(gains.max())
+
+
+def _is_sorted(values: Floats) -> bool:
+    return bool((np.diff(values) >= 0).all() or (np.diff(values) <= 0).all())
 
 
 def blocks(labels: Floats, samples: Indices, count: int) -> Indices:

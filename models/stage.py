@@ -11,6 +11,7 @@ from models.interval import Interval
 from models.network import Network, Projection
 
 MAX_STAGES = 10
+MAX_SIGNS = 32
 AGREEMENT = 3.0  # half-widths
 
 
@@ -33,14 +34,19 @@ class Finer:
 
 
 @dataclass(frozen=True, eq=False)
-class Damp:
-    """Widens the interval of a row that may be damp, though not so plainly as to be refused."""
+class Doubt:
+    """Widens the interval of a row that shows signs of a change, though too few to be refused."""
 
-    dry: float  # the reading of the wet gauge, which is the last, up to which a row counts as dry
-    half_width: float  # for each unit of reading above that
+    signs: Floats  # signs × gauges: each picks one gauge's reading, upwards or downwards
+    quiet: Floats  # signs × 1: up to here a sign counts for nothing
+    half_widths: Floats  # signs: for each unit above that
+
+    def __post_init__(self) -> None:
+        require(self.quiet.shape == (*self.half_widths.shape, 1), "the signs of a change")
+        require(len(self.signs) == len(self.quiet) <= MAX_SIGNS, "the signs of a change")
 
     def __call__(self, half_width: Floats, readings: Floats) -> Floats:
-        more: Floats = self.half_width * np.maximum(readings[-1] - self.dry, 0)
+        more: Floats = self.half_widths @ np.maximum(self.signs @ readings - self.quiet, 0)
         return np.hypot(half_width, more)
 
 
@@ -50,7 +56,7 @@ class Stage:
     interval: Interval | None
     domain: Domain
     finer: Finer | None = None
-    damp: Damp | None = None
+    doubt: Doubt | None = None
 
     def __post_init__(self) -> None:
         require(isinstance(self.predictor, Network) == bool(self.interval), "a stage's parts")
@@ -66,8 +72,8 @@ class Stage:
         raw = self.predictor.with_disagreement(rows)
         value = np.maximum(raw[0], floor)
         half_width = self.interval.half_width(value, raw[1])
-        if self.damp:
-            half_width = self.damp(half_width, readings)
+        if self.doubt:
+            half_width = self.doubt(half_width, readings)
         return bounded(value, half_width, floor, self.finer(rows, readings) if self.finer else None)
 
 

@@ -96,14 +96,20 @@ def train(
     # The matrices are small, so more threads only stall on a busy machine and change the rounding.
     with threadpool_limits(1):
         names = (taught(ids), taught(groups), taught(holes))
+        regime = usual_regime(bands, nm, signal)
         grouping = group_rows(
-            bands, actual, *names, grouped_by=grouped_by, labelled=bool(labels), seed=seed
+            bands,
+            actual,
+            *names,
+            grouped_by=grouped_by,
+            labelled=bool(labels),
+            from_the_field=regime.nm is not None and not regime.absorbance,
+            seed=seed,
         )
         data = dataset.Dataset(bands, actual, grouping.numbers, None if grid is None else used)
         dataset.check_labels(actual, grouping.samples, labels)
-        regime = usual_regime(bands, nm, signal)
         fit, floor = method_named(method, len(labels)), 0.0 if unit else -np.inf
-        plan = Plan(data, grouping.folds, fit, seed, floor, step)
+        plan = Plan(data, grouping.folds, grouping.independent, fit, seed, floor, step)
         step()
         staged = fit_stages(plan, regime, pairs, labelled=bool(labels))
         held, figures = appraise(

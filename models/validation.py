@@ -11,8 +11,10 @@ import numpy as np
 
 from models.arrays import Floats, Mask
 from models.chebyshev import Labeller, tempered
-from models.conditions.gauges import LEAST_WETTING, allowing, with_gauges
+from models.conditions.doubt import fit_doubt
+from models.conditions.gauges import allowing, with_gauges
 from models.conditions.regimes import Regime
+from models.conditions.signatures import with_signatures
 from models.dataset import Dataset
 from models.domain import GENERAL, MAX_ROWS, Domain, limited, place_domain
 from models.figures import rmse
@@ -22,11 +24,9 @@ from models.methods.catalogue import Fit
 from models.methods.pls import fit_pls
 from models.methods.vtelm import fit_vtelm
 from models.network import Network
-from models.stage import Damp, Finer, Stage, bounded
+from models.stage import Finer, Stage, bounded
 
 MIN_ROWS_OF_A_TRIAL = 10
-DRY_DEVIATIONS = 0.5
-DAMP = 4.0  # times what made-up water does: the gauge reads real damp low, and real damp does more
 STEADY_DEVIATIONS = 5.0
 WORTH_REFINING = 0.92  # of the hardened network's error
 
@@ -58,6 +58,7 @@ class Plan:
 
     data: Dataset
     folds: list[Mask]
+    independent: int  # how many samples, holes or blocks the folds hold out
     fit: Fit
     seed: int
     floor: float
@@ -69,6 +70,7 @@ class Plan:
         predictor, domain = self._fitted(inside, self.data.rows, regime)
         held = self._held_out(regime, len(domain.axes), baseline, finer)
         domain = self._limited(domain, held.measures)
+        domain = with_signatures(domain, regime, self.data.rows, self._rng())
         if isinstance(predictor, Labeller):
             predictor, answer = self._calibrated(predictor, held.answers[0])
             return Tested(Stage(predictor, None, domain), answer, held.accepted[0], held.baseline)
@@ -78,10 +80,10 @@ class Plan:
         half_width: Floats = np.empty(len(target))
         for out in self.folds:
             half_width[out] = self._interval(held, ~out, regime).half_width(*raw[0][:, out])
-        if damp := self._damp(predictor, domain, regime, held.measures[0, -1]):
-            half_width = damp(half_width, readings)
+        if doubt := fit_doubt(predictor, domain, regime, self.data.rows, readings, self._rng()):
+            half_width = doubt(half_width, readings)
         interval = self._interval(held, np.ones(len(target), bool), regime)
-        stage = Stage(predictor, interval, domain, damp=damp)
+        stage = Stage(predictor, interval, domain, doubt=doubt)
 
         steady = STEADY_DEVIATIONS * np.sqrt(np.square(readings).mean(axis=1, keepdims=True))
         plain = np.where((np.abs(readings) <= steady).all(axis=0), held.finer, np.nan)
@@ -117,16 +119,6 @@ class Plan:
             accepted[:, out] = [domain.accepts(trial[:, out]) for trial in measured]
         return _HeldOut(raw, measured, accepted, peer, plain)
 
-    def _damp(self, network: Network, domain: Domain, regime: Regime, dry: Floats) -> Damp | None:
-        """From how far made-up wetting moves the value. `dry` are the wet gauge's readings."""
-        if domain.reasons[-1:] != ("wet",):
-            return None
-        rows = self.data.rows[:: len(dry) // MAX_ROWS + 1].astype(np.float32)
-        if regime.transfer:
-            rows = regime.transfer.replayed(rows)
-        moved = rmse(network(regime.wetted(rows, self._rng())), network(rows))
-        return Damp(max(DRY_DEVIATIONS * float(dry.std()), LEAST_WETTING / 2), DAMP * moved)
-
     def _finer(self, data: Dataset) -> tuple[Network, ...]:
         """Precise spectra are nearly linear in the target, so PLS joins the default method."""
         fits = (self.fit, fit_pls) if self.fit is fit_vtelm else (self.fit,)
@@ -134,10 +126,12 @@ class Plan:
         return tuple(each for each in fitted if isinstance(each, Network))
 
     def _calibrated(self, labeller: Labeller, raw: Floats) -> tuple[Labeller, Floats]:
-        target, held = self.data.target, np.empty_like(raw)
+        """A new block or hole is as likely as any held-out one to be the worst of them all."""
+        target, held, novelty = self.data.target, np.empty_like(raw), 1 / (self.independent + 1)
         for out in self.folds:
-            held[:, out] = tempered(raw[:, out], fit_confidence(raw[:, ~out], target[~out]))
-        return replace(labeller, confidence=fit_confidence(raw, target)), held
+            confidence = fit_confidence(raw[:, ~out], target[~out])
+            held[:, out] = tempered(raw[:, out], confidence, novelty)
+        return replace(labeller, confidence=fit_confidence(raw, target), novelty=novelty), held
 
     def _fitted(
         self, data: Dataset, originals: Floats, regime: Regime, axes: int | None = None
@@ -163,7 +157,7 @@ class Plan:
             changed = raw[trial + 1, :, row]
             trials.append(Errors(changed[:, 0], changed[:, 1], target[row], groups[row]))
         interval = fit_interval(trials)
-        return replace(interval, half_widths=regime.doubt * interval.half_widths)
+        return replace(interval, half_widths=regime.widening * interval.half_widths)
 
     def _rng(self, stream: int = 0) -> np.random.Generator:
         return np.random.default_rng([self.seed, stream])

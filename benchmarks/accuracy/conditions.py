@@ -41,7 +41,10 @@ def simulated_ore():
             add(name, model.predict(changed), actual)
             add(f"{name}, with 5 rescans", taught.predict(changed), actual)
     for name, tally in tallies.items():
-        row(name, *tally.cells(), *[word for word, _ in reasons[name].most_common(1)] or [""])
+        main = [
+            f"{word}, {n / reasons[name].total():.0%}" for word, n in reasons[name].most_common(1)
+        ]
+        row(name, *tally.cells(), *main or [""])
 
 
 def wet_soil(folder):
@@ -77,19 +80,22 @@ def drilled(count, seed):
 
 
 def new_holes():
-    columns = ("Holes", "Validated by", "Confident misses in the report", *Tally.COLUMNS)
+    columns = ("Holes", "Given", "Confident misses in the report", *Tally.COLUMNS)
     heading("New simulated holes", *columns)
     for count in (5, 10, 20):
-        for by in ("sample", "hole"):
+        for given in ("named", "unnamed, in order", "unnamed, shuffled"):
             tally, reported = Tally(), []
             for seed in SEEDS:
                 nm, rows, copper_pct, holes = drilled(count, seed)
-                named = holes if by == "hole" else None
+                named = holes if given == "named" else None
+                if "shuffled" in given:
+                    order = np.random.default_rng(seed).permutation(len(rows))
+                    rows, copper_pct = rows[order], copper_pct[order]
                 model = trained(rows, copper_pct, nm, holes=named, copper_unit="pct")
                 _, new, actual, _ = drilled(20, 1000 + seed)
                 tally.add(model.predict(new), actual)
                 reported.append(model.card.figures["confident_misses"])
-            row(str(count), by, f"{np.mean(reported):.0%}", *tally.cells())
+            row(str(count), given, f"{np.mean(reported):.0%}", *tally.cells())
 
 
 def later_batches(folder):

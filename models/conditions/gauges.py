@@ -40,6 +40,12 @@ LEAN = 0.2
 LEAST_WETTING = 0.15  # about 1% more depth in the band at 1930 nm
 
 
+def gauged_changes(nm: Floats, absorbance: bool) -> list[str]:
+    """In the order of their gauges. That of water, where there is one, follows them."""
+    names = [name for name in REASONS if "step" not in name or name in overlaps(nm)]
+    return [name for name in names if name != "offset" or not absorbance]
+
+
 def with_gauges(
     domain: Domain,
     data: Dataset,
@@ -59,7 +65,7 @@ def with_gauges(
     spectra, count = Spectra(data.rows.astype(np.float32), nm, absorbance), len(data.rows)
     view = _view(data, absorbance)
     own, amounts = view(spectra.rows), spectra.draw_amounts(rng, GROSS)
-    names = [n for n in REASONS if n in amounts and ("step" not in n or n in overlaps(nm))]
+    names = gauged_changes(nm, absorbance)
     sizes = [np.r_[np.zeros(count), amounts[name][:, 0] / USUAL[name]] for name in names]
     x = np.vstack([own, view(spectra.changed(amounts, rng))])
     fits = tuned_ridge(x, sizes, np.tile(data.groups, 2), PENALTIES)

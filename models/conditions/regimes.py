@@ -14,7 +14,6 @@ COPIED_ROWS = 400  # a small table gets more copies of each row
 MAX_COPIES = 4
 RESCAN_COPIES = 2  # times as many, since these also have the rescans' scatter to show
 LABORATORY = 0.3  # of the usual changes: beside rescans, more costs a precise instrument too much
-DOUBT = 1.0
 ROWS_AT_ONCE = 512
 TRIAL_DRAWS = 2
 
@@ -51,14 +50,19 @@ class Regime:
             rows = self._split(fold)[1].replayed(rows)
         return [rows, *(self._jittered(rows, rng) for _ in range(TRIAL_DRAWS))]
 
+    def some(self, rows: Floats, most: int) -> Floats:
+        """Evenly spaced rows of the table, as they would be measured under this condition."""
+        rows = rows[:: len(rows) // most + 1].astype(np.float32)
+        return rows if self.transfer is None else self.transfer.replayed(rows)
+
     def wetted(self, rows: Floats, rng: np.random.Generator) -> Floats:
         parts = self._parts(rows)
         return np.vstack([p.brightened(p.rows, wetting(p.nm, len(p.rows), rng)) for p in parts])
 
     @property
-    def doubt(self) -> float:
+    def widening(self) -> float:
         """How much to widen an interval that rests on so few rescans."""
-        return 1.0 if self.transfer is None else 1 + DOUBT / len(self.transfer)
+        return 1.0 if self.transfer is None else 1 + 1 / len(self.transfer)
 
     def _split(self, fold: tuple[int, int] | None) -> tuple[Transfer, Transfer]:
         assert self.transfer is not None

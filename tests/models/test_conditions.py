@@ -43,6 +43,22 @@ def test_a_slight_change_is_graded_within_the_interval(name):
     assert said.in_domain.mean() >= 0.9 and misses(said, ACTUAL) <= 0.15
 
 
+@pytest.mark.parametrize("offset", [-0.015, -0.01, 0.005, 0.01, 0.015])
+def test_stray_light_too_faint_to_refuse_widens_the_interval(offset):
+    said = ore_model().predict(NEW + offset)
+    assert misses(said, ACTUAL) <= 0.15 and "wet" not in said.reasons.values()
+
+
+def test_a_change_is_named_though_it_moves_the_wet_gauge_too():
+    model = trained(*simulate(30, 33)[1:], wavelengths_nm=NM, method="pls")
+    for name, reason in {
+        "Offset of +0.04": "stray_light",
+        "Resolution of 30 nm": "resolution",
+    }.items():
+        reasons = Counter(model.predict(changes.GROSS[name](NEW, NM)).reasons.values())
+        assert reasons[reason] > 0.95 * reasons.total() > 50
+
+
 @pytest.mark.parametrize("name", changes.GROSS)
 def test_a_gross_change_is_refused_by_name(name):
     words = {"Shift": "shifted", "Step": "detector_step", "Tilt": "tilted"}

@@ -1,9 +1,12 @@
 """What validation holds out together: holes, repeats and runs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.accuracy.conditions import drilled
 from models.errors import TrainingError
@@ -19,17 +22,33 @@ pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def grouping(rows, target, ids=None, holes=None):
     ids = ids or [f"x{row}" for row in range(len(rows))]
     holes = holes or [""] * len(rows)
-    return group_rows(rows, target, ids, ids, holes, grouped_by="sample", labelled=False, seed=0)
+    options = {"grouped_by": "sample", "labelled": False, "from_the_field": True, "seed": 0}
+    return group_rows(rows, target, ids, ids, holes, **options)
 
 
-def test_intervals_set_by_hole_hold_in_new_holes():
+@pytest.mark.parametrize("by", ["hole", "run"])
+def test_intervals_hold_in_new_holes_whether_or_not_the_holes_are_named(by):
     nm, rows, grade, holes = drilled(8, 1)
     _, new, actual, _ = drilled(40, 2)
-    options = {"wavelengths_nm": nm[::6], "method": "pls"}
-    blind, model = (trained(rows[:, ::6], grade, holes=each, **options) for each in (None, holes))
+    named = holes if by == "hole" else None
+    model = trained(rows[:, ::6], grade, holes=named, wavelengths_nm=nm[::6], method="pls")
     assert misses(model.predict(new[:, ::6]), actual) <= 0.2
-    assert model.card.figures["rmse"] > 1.3 * blind.card.figures["rmse"]
-    assert "by hole, each of 8" in summary(model) and "96 rows of 96 samples" in summary(model)
+    assert model.card.figures["groups"] == pytest.approx(8, abs=1 if by == "run" else 0)
+    assert f"by {by}, each of" in summary(model) and "96 rows of 96 samples" in summary(model)
+
+
+@pytest.mark.parametrize("named", [0, 2, 6])
+def test_samples_without_a_hole_are_grouped_by_their_runs(named):
+    _, rows, grade, holes = drilled(8, 1)
+    found = grouping(rows, grade, holes=[f"DH{hole}" * int(hole < named) for hole in holes])
+    assert adjusted_rand_score(holes, found.numbers) > 0.9
+
+
+def test_odd_spectra_and_a_table_sorted_by_grade_are_not_runs():
+    rows, grade = spectra(100)
+    assert grouping(rows[np.argsort(grade)], np.sort(grade)).by == "sample"
+    rows[5::12] *= 5
+    assert grouping(rows, grade).by == "sample"
 
 
 @pytest.mark.parametrize(("count", "by"), [(4, "sample"), (5, "hole")])
@@ -87,6 +106,8 @@ def test_rows_in_runs_are_validated_by_block_and_lose_their_false_confidence():
     assert model.card.validated_by == "block" and "by block" in summary(model)
     assert figures["accuracy"] < figures["shuffled_accuracy"] - 0.1
     assert model.stages[0].predictor.confidence < 0.8
+    certain = replace(model.stages[0].predictor, confidence=100)(wandering(0))
+    assert certain.max() == pytest.approx(11 / 12)  # five blocks vouch for no more
     assert sonar_model().card.validated_by == "sample"
 
 
