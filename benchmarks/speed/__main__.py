@@ -18,7 +18,7 @@ parser.add_argument(
 parser.add_argument("--postgres", action="store_true", help="on a new local Postgres server")
 parser.add_argument("--seconds", type=int, default=4, help="of load in each round")
 parser.add_argument("--rows", type=int, default=1_000_000, help="to re-score")
-parser.add_argument("--files", type=int, default=2400, help="to import in each round")
+parser.add_argument("--files", type=int, default=1800, help="to import in each round")
 parser.add_argument("--peer", type=Path, default=Path(".venv/mlserver"), help="its environment")
 options = parser.parse_args()
 

@@ -2,7 +2,7 @@
 
 The files are mixtures of nine real HR-1024i scans of a beach (NERC Field Spectroscopy Facility),
 read from the folder ORELIGHT_REFERENCE_DATA. They keep the real header, channels and white
-reference. Their grades are made up.
+reference. Their grades are made up. It needs GNU time.
 """
 
 import json
