@@ -79,6 +79,8 @@ def _finish(connection: Connection) -> None:
             index.create(connection, checkfirst=table.name in _IN_PLACE)
         if _is_postgres(connection):
             _add_foreign_keys(table)
+    if _is_postgres(connection):  # Compressing a scan's file takes longer than all else done to it.
+        connection.exec_driver_sql("ALTER TABLE files ALTER content SET STORAGE EXTERNAL")
     # Statistics of empty tables would mislead the planner as soon as they fill.
     if _is_postgres(connection) and connection.exec_driver_sql("TABLE results LIMIT 1").first():
         connection.exec_driver_sql("ANALYZE samples, measurements, signals, results, scans, assays")
