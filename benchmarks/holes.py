@@ -1,6 +1,6 @@
-"""Loading the Babbitt deposit, and logs and plans in campaigns of 100,000 scanned samples.
+"""Loading the Babbitt deposit, and the pages of a campaign of 100,000 blast holes.
 
-    ORELIGHT_REFERENCE_DATA=FOLDER python -m benchmarks.holes [babbitt] [drilled] [blasted]
+    ORELIGHT_REFERENCE_DATA=FOLDER python -m benchmarks.holes [babbitt] [blasted]
 
 Timings are CPU time. A page's is the median of five, for the server and its client together.
 Set ORELIGHT_DATABASE_URL to an empty Postgres database to run one part there; wall time is then
@@ -13,7 +13,6 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -47,39 +46,20 @@ def babbitt(env: dict[str, str], folder: Path) -> None:
         print(f"Babbitt, {command[0]} {Path(command[1]).name}: {spent_s:.1f} s")
 
 
-def drilled(env: dict[str, str], _: Path) -> None:
-    """1,000 surveyed holes of 100 intervals, so that every hole passes through the bench."""
-    collars = (f"H{n},{25 * (n % 40)},{25 * (n // 40)},{500 + n % 7}" for n in range(1000))
-    surveys = (f"H{n},{30 * k},{90 + k},{k - 60}" for n in range(1000) for k in range(7))
-    _measure(env, [*collars], [*surveys], lambda n: (n // 100, 2 * (n % 100), 2))
-
-
 def blasted(env: dict[str, str], _: Path) -> None:
     """20 benches of 5,000 vertical holes, with one sample each."""
     collars = (
         f"H{n},{6 * (n % 100)},{6 * (n // 100 % 50)},{500 - 10 * (n // 5000)}"
         for n in range(SAMPLES)
     )
-    _measure(env, [*collars], [], lambda n: (n, 0, 10))
-
-
-def _measure(
-    env: dict[str, str],
-    collars: list[str],
-    surveys: list[str],
-    place: Callable[[int], tuple[int, int, int]],
-) -> None:
-    grid, rows, _ = simulate(2000, seed=1)
-    tables = {"collars": ["hole,x,y,z", *collars], "surveys": ["hole,depth,azimuth,dip", *surveys]}
+    grid, rows, _grades = simulate(2000, seed=1)
     with serving(env) as api:
-        files = {name: "\n".join(lines).encode() for name, lines in tables.items() if lines[1:]}
+        files = {"collars": "\n".join(["hole,x,y,z", *collars]).encode()}
         api.post("/api/v1/admin/campaigns/demo/holes", files=files).raise_for_status()
         for start in range(0, SAMPLES, len(rows)):
             new = []
             for number, values in enumerate(rows.astype(np.float32), start):
-                hole, top_m, length_m = place(number)
-                depths = {"from_m": top_m, "to_m": top_m + length_m}
-                sample = Sample(sample_id=f"SIM-{number}", hole=f"H{hole}", **depths)
+                sample = Sample(sample_id=f"SIM-{number}", hole=f"H{number}", from_m=0, to_m=10)
                 new.append(NewMeasurement(sample, "spectrum", "table", Signal(grid, values)))
             with changing(api.app.state.site, CLI) as change:
                 record(change, change.campaign("demo"), new)
@@ -105,7 +85,7 @@ def _measure(
 
 
 if __name__ == "__main__":
-    for part in (babbitt, drilled, blasted):
+    for part in (babbitt, blasted):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             with tempfile.TemporaryDirectory() as folder:
                 url = os.environ.get("ORELIGHT_DATABASE_URL")

@@ -99,6 +99,8 @@ def _planned(
     crs = was if options.crs is None else _crs(options.crs)
     report, grid = HoleReport(crs=crs), grid_of(crs) if crs else None
     report.notes.append(f"Coordinates are in {f'{crs}, {grid.name}' if grid else 'a local grid'}.")
+    if grid and not grid.exactly:
+        report.notes.append("No shift from its datum to WGS 84 is known, so it gives no latitudes.")
     report.notes += ["Lengths are metres where a heading states no unit."] * (not options.feet)
     given: dict[str, Hole] = {}
     if collars:
@@ -157,7 +159,7 @@ def _collars(
 def _check_place(name: str, collar: collar_format.Collar, grid: Grid | None) -> None:
     if max(map(abs, (collar.x_m, collar.y_m, collar.z_m))) > _FARTHEST_M:
         raise InvalidError(f"Hole {name} has a coordinate that is larger than the Earth.")
-    if grid and not grid.covers(*map(float, grid.to_degrees(collar.x_m, collar.y_m))):
+    if grid and not grid.covers(collar.x_m, collar.y_m):
         raise InvalidError(
             f"Hole {name} lies far outside {grid.name}. Check the grid, and that easting and "
             "northing are not swapped."

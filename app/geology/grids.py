@@ -25,15 +25,22 @@ class Grid:
     name: str
     unit_m: float
     bounds_deg: Sequence[float]
-    transformer: "Transformer"
+    roughly: "Transformer"
+    exactly: "Transformer | None"
+    """None where no shift from its datum is known. Without one, places are up to 1 km out."""
 
     def to_degrees(self, x_m: ArrayLike, y_m: ArrayLike) -> tuple[Floats, Floats]:
-        """Longitude and latitude in WGS 84."""
+        """Longitude and latitude in WGS 84, or NaN where they can't be told."""
+        if self.exactly is None:
+            return np.full(np.shape(x_m), np.nan), np.full(np.shape(y_m), np.nan)
         written = np.divide(x_m, self.unit_m).tolist(), np.divide(y_m, self.unit_m).tolist()
-        longitudes, latitudes = self.transformer.transform(*written)
+        longitudes, latitudes = self.exactly.transform(*written)
         return np.asarray(longitudes), np.asarray(latitudes)
 
-    def covers(self, longitude: float, latitude: float) -> bool:
+    def covers(self, x_m: float, y_m: float) -> bool:
+        longitude, latitude = map(
+            float, self.roughly.transform(x_m / self.unit_m, y_m / self.unit_m)
+        )
         west, south, east, north = self.bounds_deg
         span = ((east - west) % 360 or 360) + 2 * _MARGIN_DEG
         is_between = south - _MARGIN_DEG <= latitude <= north + _MARGIN_DEG
@@ -58,7 +65,7 @@ def on_a_map(
     columns = [each.round(8) for each in grid_of(crs).to_degrees(x, y)]
     columns += [(each / FOOT_M).round(3) for each in (x, y) * is_in_feet(crs)]
     rows = np.column_stack(columns).tolist()
-    return [row if math.isfinite(sum(row)) else [None] * len(row) for row in rows]
+    return [[cell if math.isfinite(cell) else None for cell in row] for row in rows]
 
 
 @cache
@@ -69,7 +76,7 @@ def grid_of(crs: str) -> Grid:
     network.set_network_enabled(False)  # type: ignore[attr-defined]
     try:
         found = CRS(crs).to_2d()
-        transformer = Transformer.from_crs(found, "EPSG:4326", always_xy=True)
+        roughly = Transformer.from_crs(found, "EPSG:4326", always_xy=True)
     except ProjError:
         raise InvalidError(f"{crs} is not a known coordinate system.", "unknown_crs") from None
     factor = found.axis_info[0].unit_conversion_factor
@@ -81,5 +88,10 @@ def grid_of(crs: str) -> Grid:
             "Give the grid that the collars are in, such as a UTM zone, or none for a local grid.",
             "unusable_crs",
         )
-    bounds = found.area_of_use.bounds if found.area_of_use else (-180, -90, 180, 90)
-    return Grid(found.name, unit_m, bounds, transformer)
+    area = found.area_of_use  # An area that is not known is given as -1000 on every side.
+    bounds = area.bounds if area and area.west >= -180 else (-180, -90, 180, 90)
+    try:
+        exactly = Transformer.from_crs(found, "EPSG:4326", always_xy=True, allow_ballpark=False)
+    except ProjError:
+        exactly = None
+    return Grid(found.name, unit_m, bounds, roughly, exactly)

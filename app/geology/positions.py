@@ -26,7 +26,7 @@ def placed(
             if each.hole in collars and None in (each.latitude, each.longitude):
                 lacking[collars[each.hole]].append(index)
         for hole, indices in lacking.items():
-            if hole.crs:
+            if hole.crs and grid_of(hole.crs).exactly:
                 x, y, _ = hole.at([_middle_m(run[index]) for index in indices]).T
                 degrees = np.column_stack(grid_of(hole.crs).to_degrees(x, y)).round(8).tolist()
                 for index, (longitude, latitude) in zip(indices, degrees, strict=True):

@@ -224,3 +224,13 @@ def test_surveys_cut_at_the_end_give_the_same_path(directions, end_m):
     cut = replace(hole, surveys=tuple(to_end(hole, end_m)))
     assert cut.surveys[-1][0] <= end_m
     assert cut.at([end_m / 2, end_m]) == approx(hole.at([end_m / 2, end_m]), abs=1e-3, rel=0)
+
+
+def test_a_datum_with_no_known_shift_gives_no_latitude(sqlite_api, ore):
+    api = sqlite_api
+    report = ok(load(api, "hole,x,y,z\nA,500000,1500000,400\n", crs="EPSG:29635"))
+    assert "gives no latitudes" in " ".join(report["notes"])
+    ok(post(api, "demo", "S", ore[1][0], hole="A", from_m=0, to_m=2), 201)
+    [row] = table(api, "intervals")
+    assert (row["x"], row["longitude"], row["latitude"]) == ("500000.0", "", "")
+    assert json.loads(export(api, "demo", "geojson"))["features"][0]["geometry"] is None
