@@ -76,6 +76,7 @@ def mark(site: Site, campaign_name: str, asked: Marking, actor: Actor) -> Markin
     with changing(site, actor) as change:
         campaign = change.campaign(campaign_name)
         rows = measurements.get(change.connection, asked.measurements)
+        marked = []
         for id_ in dict.fromkeys(asked.measurements):
             if id_ not in rows or rows[id_].campaign_id != campaign.id:
                 raise NotFoundError(
@@ -84,8 +85,9 @@ def mark(site: Site, campaign_name: str, asked: Marking, actor: Actor) -> Markin
                 )
             if rows[id_].condition != asked.condition:
                 states = ({"condition": each.condition} for each in (rows[id_], asked))
-                change.record(campaign, MeasurementCorrected(id_, "Condition marked", *states))
+                marked.append(MeasurementCorrected(id_, "Condition marked", *states))
         measurements.change(change.connection, asked.measurements, condition=asked.condition)
+        change.record_all(campaign, marked)
         return change.answer(asked)
 
 
