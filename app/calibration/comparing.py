@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from app.calibration import registry
 from app.calibration.grading import grade_blocks
 from app.domain import telling
-from app.domain.campaign import Campaign
-from app.domain.decision import ROCK_TO_SORT
+from app.domain.assay import Assay
+from app.domain.decision import ROCK_TO_SORT, decide
 from app.domain.filters import Filters
 from app.domain.result import Outcome
 from app.domain.target import COPPER
@@ -48,11 +48,11 @@ def compare(site: Site, campaign_name: str, model_id: str) -> Comparison:
     with site.database.snapshot() as connection:
         spectra = Filters(kind="spectrum")
         for ids in filtering.ids_in_runs(connection, campaign, spectra, _ROWS_AT_ONCE):
-            shown = decisions.on_show(connection, campaign, ids)
+            shown = decisions.on_show(connection, campaign, ids, model_id)
             graded = dict(grade_blocks(site, {COPPER: model_id}, signals.blocks(connection, ids)))
             for (id_, _), new in graded[COPPER]:
                 old = shown[id_]
-                moves[old.answer, _answer(campaign, old, new)] += 1
+                moves[old.answer, _answer(cutoff, old, new)] += 1
                 crossing += _crosses(cutoff, old, new)
     return Comparison(
         moves.total(),
@@ -62,12 +62,10 @@ def compare(site: Site, campaign_name: str, model_id: str) -> Comparison:
     )
 
 
-def _answer(campaign: Campaign, old: Shown, new: Outcome) -> str:
-    to_sort = old.purpose in ROCK_TO_SORT
-    result = telling.main_result(
-        campaign, "spectrum", new, None, to_sort=to_sort, assay=old.assay, scan=old.scan
-    )
-    return telling.answer_of(result, old.purpose, None)
+def _answer(cutoff_pct: float | None, old: Shown, new: Outcome) -> str:
+    assay = None if old.lab_pct is None else Assay(old.lab_pct, old.lab_qualifier)
+    call = decide(new.low, new.high, assay, cutoff_pct, held=old.would_be_held)
+    return telling.spectrum_answer(new.status, call.decision, old.purpose)
 
 
 def _crosses(cutoff_pct: float | None, old: Shown, new: Outcome) -> bool:

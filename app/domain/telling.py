@@ -3,7 +3,7 @@
 from app.domain.advice import advice
 from app.domain.assay import Assay
 from app.domain.campaign import Campaign
-from app.domain.decision import ROCK_TO_SORT, Call, decide
+from app.domain.decision import ROCK_TO_SORT, Call, Decision, decide
 from app.domain.hold import Moment, hold_on
 from app.domain.result import Estimate, Grade, Label, Outcome, Status, label_probability
 from app.domain.sample import Purpose
@@ -47,9 +47,13 @@ def answer_of(result: Grade | Label, purpose: Purpose, void_reason: str | None) 
         return "voided"
     if isinstance(result, Label):
         return result.label or result.status
-    if result.status == "ok" and purpose not in ROCK_TO_SORT:
-        return "check"
-    return result.decision or result.status
+    return spectrum_answer(result.status, result.decision, purpose)
+
+
+def spectrum_answer(status: Status, decision: Decision | None, purpose: Purpose) -> str:
+    if purpose in ROCK_TO_SORT:
+        return decision or status
+    return "check" if status == "ok" else status
 
 
 def _common(

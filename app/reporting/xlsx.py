@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from types import NoneType
 from typing import BinaryIO
@@ -18,7 +18,7 @@ _MOST_ROWS = 1_048_576
 _EMPTY = "<c/>"
 _SHEET = "xl/worksheets/sheet1.xml"
 # What XML can't hold is written as _xHHHH_, and so is the start of text that looks like that.
-_NOT_FOR_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
+_NOT_AS_IT_IS = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
 
 
 def write(headings: Sequence[str], rows: Iterable[Sequence[object]], out: BinaryIO) -> None:
@@ -36,13 +36,17 @@ def write(headings: Sequence[str], rows: Iterable[Sequence[object]], out: Binary
             if name != _SHEET:
                 whole.writestr(name, parts.read(name))
         above, end, below = parts.read(_SHEET).partition(b"</sheetData>")
-        with whole.open(_SHEET, "w") as xml:
-            xml.write(re.sub(rb"<dimension [^>]*>", b"", above))
-            count = 1
-            for run in in_runs(rows, 1000):
-                if (count := count + len(run)) > _MOST_ROWS:
+        head = re.sub(rb"<dimension [^>]*>", b"", above)
+        # Each piece is compressed while the next is made.
+        with whole.open(_SHEET, "w") as xml, ThreadPoolExecutor(1) as packer:
+            written, count = packer.submit(xml.write, head), 1
+            for run in in_runs(rows, 2000):
+                if count + len(run) > _MOST_ROWS:
                     raise TooLargeError(f"A sheet holds {_MOST_ROWS:,} rows. Filter, or use CSV.")
-                xml.write(_rows(run, count - len(run) + 1).encode())
+                piece, count = _rows(run, count + 1).encode(), count + len(run)
+                written.result()
+                written = packer.submit(xml.write, piece)
+            written.result()
             xml.write(end + below)
 
 
@@ -54,25 +58,25 @@ def _rows(run: Sequence[Sequence[object]], first: int) -> str:
 
 
 def _column(values: Sequence[object]) -> Iterable[str]:
-    if not {*map(type, values)} <= {float, NoneType}:
+    types = {*map(type, values)} - {NoneType}
+    if len(types) > 1:  # As keys, True and 1 would be one.
         return map(_cell, values)
+    if types != {float}:
+        return map({each: _cell(each) for each in {*values}}.__getitem__, values)
     # The JSON writer prints the shortest exact digits, many times faster than Python does.
     numbers = orjson.dumps(values)[1:-1].decode().replace(",", "</v></c>,<c><v>")
     return f"<c><v>{numbers}</v></c>".replace("<c><v>null</v></c>", _EMPTY).split(",")
 
 
-@lru_cache(maxsize=1024, typed=True)
 def _cell(value: object) -> str:
     """Text is always text: never a formula or a link."""
-    if value is None:
-        return _EMPTY
+    if isinstance(value, str):
+        text = _NOT_AS_IT_IS.sub(_as_code, value)
+        return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
     if isinstance(value, bool):
         return f'<c t="b"><v>{value:d}</v></c>'
-    if isinstance(value, int | float):
-        return f"<c><v>{value}</v></c>"
-    text = _NOT_FOR_XML.sub(_as_code, escape(str(value), quote=False))
-    return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+    return _EMPTY if value is None else f"<c><v>{value}</v></c>"
 
 
 def _as_code(found: re.Match[str]) -> str:
-    return f"_x{ord(found[0]):04X}_"
+    return escape(found[0]) if found[0] in "&<>" else f"_x{ord(found[0]):04X}_"

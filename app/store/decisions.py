@@ -4,6 +4,7 @@ Each expression reads a measurement, its result ON_SHOW, and its sample's ASSAYE
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from operator import ge, gt, le, lt
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from sqlalchemy import (
     Connection,
     and_,
     case,
+    false,
     func,
     literal_column,
     null,
@@ -19,7 +21,7 @@ from sqlalchemy import (
     true,
 )
 
-from app.domain.assay import Assay
+from app.domain.assay import Qualifier
 from app.domain.campaign import Campaign
 from app.domain.decision import ROCK_TO_SORT
 from app.domain.hold import Hold, Moment
@@ -49,13 +51,15 @@ GRADED = measurements.join(results, GRADE_ON_SHOW).outerjoin(assays, ASSAYED)
 
 
 class Shown(NamedTuple):
-    """A spectrum's grade and answer, with all else that its answer follows from."""
+    """A spectrum's grade and answer, with what another grade's answer would follow from."""
 
-    scan: Moment
-    assay: Assay | None
+    id: str
     purpose: Purpose
     value: float | None
     answer: str
+    lab_pct: float | None
+    lab_qualifier: Qualifier
+    would_be_held: bool
 
 
 def decision(campaign: Campaign) -> ColumnElement[Any]:
@@ -86,16 +90,15 @@ def answer(campaign: Campaign) -> ColumnElement[Any]:
     return case((is_check, "check"), else_=func.coalesce(decision(campaign), r.status))
 
 
-def on_show(connection: Connection, campaign: Campaign, ids: Sequence[str]) -> dict[str, Shown]:
+def on_show(
+    connection: Connection, campaign: Campaign, ids: Sequence[str], other_model: str
+) -> dict[str, Shown]:
     """Of spectra that are not voided."""
-    query = select(m.id, m.taken_at, m.instrument, a.value_pct, a.qualifier)
-    query = query.add_columns(m.purpose, r.value, answer(campaign)).where(among(m.id, ids))
-    query = query.select_from(GRADED)
-    rows: Sequence[Any] = connection.execute(query).all()
-    return {
-        id_: Shown(Moment(id_, at, serial), None if pct is None else Assay(pct, qualifier), *rest)
-        for id_, at, serial, pct, qualifier, *rest in rows
-    }
+    holds = [replace(h, model=None) for h in campaign.holds if h.model in (None, other_model)]
+    held = _hold_id(holds).is_not(None) if holds else false()
+    query = select(m.id, m.purpose, r.value, answer(campaign), a.value_pct, a.qualifier, held)
+    rows = connection.execute(query.select_from(GRADED).where(among(m.id, ids))).all()
+    return {row[0]: Shown._make(row) for row in rows}
 
 
 def count_held(connection: Connection, campaign: Campaign) -> dict[str, int]:

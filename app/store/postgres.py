@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import orjson
-from sqlalchemy import JSON, Connection, Table
+from sqlalchemy import JSON, Connection, Select, Table
 
 from app.store.engines import reported_as_any_other
 
@@ -38,6 +38,18 @@ def insert_all(connection: Connection, table: Table, rows: Sequence[Row], on_con
         f"INSERT INTO {into} SELECT {values} FROM jsonb_array_elements(%s::jsonb) r{on_conflict}",
         (orjson.dumps(rows, _plain, orjson.OPT_SERIALIZE_NUMPY).decode(),),
     )
+
+
+def fetch_bytes(connection: Connection, query: Select[Any]) -> Sequence[Row]:
+    """For rows that are mostly bytes, which Postgres would otherwise send as hexadecimal text."""
+    if connection.dialect.name != "postgresql":
+        return connection.execute(query).all()
+    import psycopg
+
+    driver: Any = connection.connection.driver_connection
+    compiled = query.compile(connection)
+    with reported_as_any_other(psycopg.Error), driver.cursor(binary=True) as cursor:
+        return list(cursor.execute(str(compiled), compiled.params).fetchall())
 
 
 def plan_by_key(connection: Connection, by_key: bool = True) -> None:

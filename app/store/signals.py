@@ -15,7 +15,7 @@ from app.domain.measurement import Float32s, ScanFault, Signal
 from app.domain.recipe import Recipe
 from app.domain.result import Status
 from app.domain.target import Kind
-from app.store import grids, recipes
+from app.store import grids, postgres, recipes
 from app.store.bulk import among, insert_tuples
 from app.store.filtering import matching
 from app.store.results import Revision
@@ -88,7 +88,7 @@ def blocks(connection: Connection, ids: Sequence[str]) -> list[SignalBlock]:
     alike_in = (s.grid_id, s.recipe_id, m.kind, m.instrument, s.status, s.reason, s.message)
     query = select(m.id, m.revision, s.float32s, s.repeats, *alike_in).select_from(_PRESENT)
     alike: dict[tuple[Any, ...], list[tuple[Revision, bytes, Float32s | None]]] = defaultdict(list)
-    stored = connection.execute(query.where(among(m.id, ids))).all()
+    stored = postgres.fetch_bytes(connection, query.where(among(m.id, ids)))
     for id_, revision, packed, singles, *shared in stored:
         alike[len(packed), *shared].append(((id_, revision), packed, _repeats(singles, packed)))
     grid = grids.get(connection, (key[1] for key in alike))

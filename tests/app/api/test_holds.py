@@ -210,3 +210,24 @@ def test_drift_holds_every_grade_until_there_is_a_new_model(sqlite_api, ore):
     problem(api.post(f"{HOLDS}/{first}/release", json={"reason": "x"}), 409, "rescore_needed")
     run_job(api, "rescore", campaign="demo")
     assert held(api) == get(api, "campaigns/demo/holds")["holds"] == []
+
+
+def test_marking_a_refused_standard_as_a_rescan_lifts_its_hold(sqlite_api, rocks):
+    api, scan = sqlite_api, scanner(sqlite_api, rocks)
+    scan("STD", 1.0), scan("rock")
+    refused = ok(post(api, "demo", "STD", rocks[1.0][::-1]), 201)
+    assert held(api) == ["rock"]
+    marking = {"measurements": [refused["id"]], "condition": "wet"}
+    ok(api.put("/api/v1/campaigns/demo/rescans", json=marking))
+    assert held(api) == []
+
+
+def test_a_comparison_with_the_active_model_keeps_holds_and_assays(api, rocks):
+    scan = scanner(api, rocks)
+    scan("free"), scan("STD", 1.0), scan("held"), scan("assayed"), scan("STD", 1.6)
+    ok(send_assays(api, "demo", assay_sheet(["assayed"], [0.2])))
+    model = get(api, "campaigns/demo")["copper_model"]
+    moves = get(api, "admin/campaigns/demo/comparison", model=model)["moves"]
+    found = {(each["before"], each["after"]): each["count"] for each in moves}
+    counts = {"check": 2, "ore": 1, "send_to_lab": 1, "waste": 1}
+    assert found == {(word, word): count for word, count in counts.items()}
