@@ -148,8 +148,7 @@ def _meant(connection: Connection, campaign: Campaign, which: WhichSample) -> di
 def _standing(change: Change, assay_id: str) -> tuple[Campaign, AssayRecord, str]:
     """Also its sample's id."""
     owner = assays.get(change.connection, assay_id).campaign_id
-    name = next(each.name for each in campaigns.every(change.connection) if each.id == owner)
-    campaign = change.campaign(name)
+    campaign = change.campaign(campaigns.name_of(change.connection, owner))
     record = assays.get(change.connection, assay_id)  # Again, now that nothing else can change it.
     if record.ended_at:
         raise ConflictError(

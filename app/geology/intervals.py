@@ -127,11 +127,9 @@ def choose(site: Site, key: str, choice: Choice, actor: Actor) -> SampleView:
 
 
 def _campaign_of(connection: Connection, key: str) -> Campaign:
-    id_ = intervals.campaign_id(connection, key)
-    for campaign in campaigns.every(connection):
-        if campaign.id == id_:
-            return campaign
-    raise NotFoundError(f"There is no sample with the key {key!r}.", "no_such_sample")
+    if (id_ := intervals.campaign_id(connection, key)) is None:
+        raise NotFoundError(f"There is no sample with the key {key!r}.", "no_such_sample")
+    return campaigns.get(connection, campaigns.name_of(connection, id_))
 
 
 def _view(connection: Connection, campaign: Campaign, key: str) -> SampleView:

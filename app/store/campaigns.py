@@ -35,6 +35,11 @@ def every(connection: Connection) -> list[Campaign]:
     return [_campaign(list(own)) for _, own in groupby(rows, itemgetter(0))]
 
 
+def name_of(connection: Connection, campaign_id: str) -> str:
+    query = select(campaigns.c.name).where(campaigns.c.id == campaign_id)
+    return str(connection.execute(query).scalar_one())
+
+
 def add(
     connection: Connection, id_: str, name: str, simulated: bool, settings: CampaignSettings
 ) -> None:

@@ -2,9 +2,10 @@
 
 import sqlite3
 
-from sqlalchemy import Connection, exc, exists, select
+from sqlalchemy import Connection, exists, select
 
 from app.store.claims import serialise
+from app.store.engines import reported_as_any_other
 from app.store.tables import files
 
 PIECE_BYTES = 4 * 2**20
@@ -18,7 +19,7 @@ def add(connection: Connection, file_id: str, content: bytes) -> None:
     pieces = (whole[start : start + PIECE_BYTES] for start in range(0, len(whole), PIECE_BYTES))
     driver, failure = connection.connection.driver_connection, connection.dialect.loaded_dbapi.Error
     assert driver is not None
-    try:
+    with reported_as_any_other(failure):
         if isinstance(driver, sqlite3.Connection):
             blank = "INSERT INTO files (id, content) VALUES (?, zeroblob(?))"
             row = connection.exec_driver_sql(blank, (file_id, len(content))).lastrowid
@@ -31,5 +32,3 @@ def add(connection: Connection, file_id: str, content: bytes) -> None:
                 for piece in pieces:
                     copy.write(piece.hex())
                 copy.write("\n")
-    except failure as error:  # As SQLAlchemy would raise it, so that a full disk is told as one.
-        raise exc.DBAPIError.instance(None, None, error, failure) from error
