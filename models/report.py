@@ -139,6 +139,8 @@ def _scope_lines(card: Card) -> list[str]:
         scope.append(f"Values up to {card.highest:.3g}. Higher ones are refused.")
     if card.instruments:
         scope.append(f"Instruments: {', '.join(card.instruments)}")
+    elif card.signal != "unitless":
+        scope.append("It names no instrument, so a scan is judged by its spectrum alone.")
     return [*lines, "The model covers:", *(f"  {line}" for line in scope)] if scope else lines
 
 

@@ -4,10 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from app import limits
-from app.calibration.circumstances import (
-    CHANGES,
-    sample_ids,
-)
+from app.calibration.circumstances import CHANGES, sample_ids
 from app.domain.campaign import Campaign
 from app.domain.decision import ROCK_TO_SORT
 from app.domain.result import TWO_ROCKS

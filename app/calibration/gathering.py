@@ -9,11 +9,7 @@ import numpy as np
 
 from app import limits
 from app.calibration import spectra
-from app.calibration.circumstances import (
-    SortedScans,
-    sample_ids,
-    sort_scans,
-)
+from app.calibration.circumstances import SortedScans, sample_ids, sort_scans
 from app.calibration.eligible import Account, counted, good_spectra
 from app.domain.campaign import Campaign
 from app.domain.measurement import Float32s

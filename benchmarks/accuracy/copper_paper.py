@@ -12,10 +12,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.accuracy import tasks
-from benchmarks.accuracy.scoring import heading, out_of_fold, r2, rmse, row, shuffled_folds
+from benchmarks.accuracy.scoring import heading, out_of_fold, r2, row, shuffled_folds
 from drivers.simulator.ore import simulate
 from models.bands import usable_bands
 from models.dataset import Dataset
+from models.figures import rmse
 from models.folds import held_out
 from models.methods.elm import COMPONENTS, fit_elm, fit_telm, fit_vtelm_paper
 from models.methods.pls import fit_pls

@@ -8,7 +8,8 @@ from scipy.stats import gmean
 
 from benchmarks.accuracy import tasks
 from benchmarks.accuracy.peers import PEERS, tuned
-from benchmarks.accuracy.scoring import heading, out_of_fold, r2, rmse, row, shuffled_folds
+from benchmarks.accuracy.scoring import heading, out_of_fold, r2, row, shuffled_folds
+from models.figures import rmse
 from models.training import train
 
 SEEDS = (0,)

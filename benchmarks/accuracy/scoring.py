@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 
+from models.figures import rmse
 from models.folds import held_out
 from models.training import train
 
@@ -55,10 +56,6 @@ def out_of_fold(fit, data, folds):
     ]
     seconds = (time.process_time() - start) / len(folds)
     return np.concatenate(predicted), np.concatenate([data.target[out] for out in folds]), seconds
-
-
-def rmse(predicted, actual):
-    return np.sqrt(np.mean((predicted - actual) ** 2))
 
 
 def r2(predicted, actual):

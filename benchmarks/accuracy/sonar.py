@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.accuracy import sonar_baselines, tasks
-from benchmarks.accuracy.scoring import heading, out_of_fold, rmse, row, shuffled_folds, trained
+from benchmarks.accuracy.scoring import heading, out_of_fold, row, shuffled_folds, trained
+from models.figures import rmse
 from models.methods.socpnn import fit_socpnn_g
 from models.methods.socpnn_paper import fit_socpnn, fit_socpnn_g_paper
 from models.repeats import blocks

@@ -10,7 +10,8 @@ import numpy as np
 
 from benchmarks.accuracy import tasks
 from benchmarks.accuracy.peers import pls, tuned
-from benchmarks.accuracy.scoring import Tally, heading, rmse, row, shuffled_folds, trained
+from benchmarks.accuracy.scoring import Tally, heading, row, shuffled_folds, trained
+from models.figures import rmse
 from models.selection import choose_for_rescans
 from models.training import Rescans
 

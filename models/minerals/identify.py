@@ -1,7 +1,7 @@
 """Names the minerals in reflectance spectra, and measures their bands."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,7 +16,6 @@ METHOD = 2
 """Raise it with any change that alters an answer, so that stored scans are worked through again."""
 STATUSES = ("ok", "featureless", "not_rock", "unidentified")
 IronOxide = Literal["goethite", "hematite"]
-IRON_OXIDES = get_args(IronOxide)
 _ROWS_AT_ONCE = 256
 _LEVELS_NM = (*colour.LEVELS_NM, *scalars.FERRIC_BAND_NM, *scalars.WATER_BAND_NM)
 _WATER = scalars.NAMES.index("water_index")

@@ -34,12 +34,14 @@ NAMES = (
     *(name for near in FEATURES for name in (f"w{near}_nm", f"d{near}")),
     *("iron_oxide_index", "water_index"),
 )
+"""In the order of their fields in an `Identification`."""
 _PER_UNIT = np.array([[10.0 if name.endswith("_nm") else 1e4] for name in NAMES])
 _FAR_BELOW = np.float32(-1e6)
 _FEATURE = np.arange(len(FEATURES))[:, None]
 _NEIGHBOURS = np.arange(3)[:, None, None]
 
 Levels = dict[int, Floats]
+"""Each row's reflectance, by wavelength in nm."""
 
 
 def measure(rows: Floats, noise: Floats, level: Levels) -> Floats:

@@ -8,6 +8,7 @@ def test_the_summary_puts_the_model_beside_pls_and_the_mean():
         assert words in text
     assert f"{figures['rmse']:.4g}" in text and f"{figures['mean_rmse']:.4g}" in text
     assert text.isascii() and "SIMULATED" not in text
+    assert "names no instrument" in text
 
 
 def test_a_classifier_has_its_own_figures():

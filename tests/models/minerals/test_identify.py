@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from benchmarks.mineral_sets import without
 from models.errors import SpectrumError
-from models.minerals.identify import STATUSES, identify
+from models.minerals import scalars
+from models.minerals.identify import COLUMNS, STATUSES, identify
 from models.minerals.library import GROUPS, shipped
 from models.minerals.resampling import BANDS_NM
 from scripts.build_mineral_library import specimen_of
@@ -47,6 +48,10 @@ def test_a_mineral_is_named_however_it_was_recorded(spectrum, group):
     }
     found = {how: one(*recording).group_1 for how, recording in recordings.items()}
     assert found == dict.fromkeys(recordings, group)
+
+
+def test_the_scalars_fill_the_columns_of_their_names():
+    assert COLUMNS[COLUMNS.index("iron_oxide") + 1 : -1] == scalars.NAMES
 
 
 def test_shares_follow_the_mixture():
