@@ -1,5 +1,6 @@
 """What the technician should know before the next scan."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from app.acquisition import series
@@ -27,7 +28,9 @@ class Prompt:
 def prompt(site: Site, campaign_name: str) -> Prompt:
     campaign = site.campaign(campaign_name)
     interval = campaign.settings.qc_interval
-    with site.read() as connection:
+    # Finding the next bag may read the whole register, so the checks are judged meanwhile.
+    with ThreadPoolExecutor() as pool, site.read() as connection:
+        warnings = pool.submit(quality.warnings, site, campaign)
         at = series.position(connection, campaign)
         offered = series.next_id(connection, campaign, at)
         last_check, since = scanned.last_check(connection, campaign.id, interval)
@@ -35,5 +38,5 @@ def prompt(site: Site, campaign_name: str) -> Prompt:
         at.last_rock.sample_id if at.last_rock else None,
         offered,
         _NEXT_CHECK[last_check] if 0 < interval <= since else None,
-        quality.warnings(site, campaign),
+        warnings.result(),
     )

@@ -1,5 +1,7 @@
 """The pages of the laboratory loop that need more than their campaign."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from fastapi import Response
 
 from app.api.router import Router
@@ -34,5 +36,7 @@ def assays_of_a_sample(shell: TheShell, sample_id: str = "") -> Response:
 
 @router.get("/quality")
 def quality_control(shell: TheShell, site: TheSite) -> Response:
-    found, held = quality.assess(site, shell.campaign), releasing.holds(site, shell.campaign.name)
-    return shell.page("quality.html", quality=found, held=held)
+    with ThreadPoolExecutor() as pool:  # The database counts while Python does the statistics.
+        held = pool.submit(releasing.holds, site, shell.campaign.name)
+        found = quality.assess(site, shell.campaign)
+    return shell.page("quality.html", quality=found, held=held.result())
