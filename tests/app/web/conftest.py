@@ -9,7 +9,15 @@ from drivers.simulator.bench import Bench
 from tests.app.service import serving
 from tests.app.web.browsing import PATIENCE_MS, Tabs, station_on
 
-CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+# The first draws no window of its own, which spares a third of the time.
+CHROMIUMS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "chrome",
+    "msedge",
+)
 
 
 @pytest.fixture(scope="module")
