@@ -14,6 +14,7 @@ import uvicorn
 from app.service import create_app
 from app.settings import Settings
 from app.workspace.opening import open_site
+from tests.app.forking import run_forked
 from tests.app.ports import free_port
 
 ADMIN_KEY = "test-admin-key-0123456789"
@@ -97,12 +98,12 @@ def _inherited(env):
     return {k: v for k, v in os.environ.items() if not k.startswith("ORELIGHT_")} | env
 
 
-def orelight(env, *arguments, **options):
-    """Run the command to its end."""
-    command = [PROGRAM, *map(str, arguments)]
-    return subprocess.run(
-        command, env=_inherited(env), capture_output=True, encoding="utf-8", timeout=120, **options
-    )
+def orelight(env, *arguments, afresh=sys.platform == "win32"):
+    """Run the command to its end. With `afresh`, Python itself is started, as for a user."""
+    command, env = [PROGRAM, *map(str, arguments)], _inherited(env)
+    if afresh:
+        return subprocess.run(command, env=env, capture_output=True, encoding="utf-8", timeout=120)
+    return run_forked(command, env, timeout_s=120)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ def run_json(env, *arguments):
     return json.loads(run(env, *arguments))
 
 
-def refusal(env, *arguments):
-    done = orelight(env | {"COLUMNS": "400"}, *arguments)
+def refusal(env, *arguments, **options):
+    done = orelight(env | {"COLUMNS": "400"}, *arguments, **options)
     assert done.returncode in (1, 2) and "Traceback" not in done.stderr, done.stderr
     return done.stderr

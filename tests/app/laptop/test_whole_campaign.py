@@ -100,4 +100,5 @@ def test_arguments_arrive_as_typed_and_errors_as_utf_8(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("5µm1.sig").write_bytes(sig_bytes())
     Path("5µm[1].sig").write_text("not a scan")
-    assert "5µm[1].sig" in refusal({"PYTHONIOENCODING": "cp1252"}, "read", "5µm[1].sig")
+    said = refusal({"PYTHONIOENCODING": "cp1252"}, "read", "5µm[1].sig", afresh=True)
+    assert "5µm[1].sig" in said

@@ -15,6 +15,7 @@ from app.errors import InvalidError, OrelightError
 from app.store import schema, tables
 from app.workspace import backup_file, backups
 from app.workspace.opening import open_site
+from tests.app.cli.shell import run
 from tests.app.promises.stock import count, database, everything, ok, scan_upload, sonar, spectrum
 from tests.app.service import environment, orelight, run_job, serving, settings_of
 from tests.released import frozen
@@ -132,7 +133,7 @@ def test_nothing_is_overwritten_unasked(laptop, api, env, tmp_path):
         back_up(env, taken)
     assert taken.read_text() == "mine"
 
-    said = orelight(env, "restore", file, "--replace", check=True).stdout
+    said = run(env, "restore", file, "--replace")
     assert everything(env) == rows
     (kept,) = (tmp_path / "data").glob("before-restore-*.backup")
     assert "lacks: 1 measurement" in said and str(kept) in said
