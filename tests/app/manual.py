@@ -27,6 +27,7 @@ def shell(script, env, folder):
             pytest.skip(f"{program} is not installed")
     path = {"PATH": f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}", "no_proxy": "*"}
     command = ["bash", "-euo", "pipefail", "-c", script]
+    path["PYTHONPATH"] = str(ROOT)  # This checkout, whichever one is installed.
     done = subprocess.run(command, env=env | path, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout

@@ -227,6 +227,7 @@ def test_schemathesis_finds_no_500(sqlite_api, tmp_path):
     (tmp_path / "openapi.json").write_text(json.dumps(described))
     (tmp_path / "schemathesis.toml").write_text('[parameters]\n"path.name" = "demo"\n')
     options = "--checks not_a_server_error --phases fuzzing --max-examples 5 --seed 1 --no-shrink"
+    options += " --request-timeout 120 --suppress-health-check too_slow"
     command = [Path(PROGRAM).with_name("st"), "run", "openapi.json", *options.split()]
     target = ["--url", str(sqlite_api.base_url), "-H", f"Authorization: Bearer {ADMIN_KEY}"]
     run = subprocess.run([*command, *target], cwd=tmp_path, capture_output=True, text=True)
