@@ -91,6 +91,8 @@ def main():
                 print(f"minute {minute}: {resident_mb:.0f} MB, {files:.0f} open files", flush=True)
         finally:
             stop.set()
+            logged = Path(folder, "log").read_text().splitlines()
+            sys.stderr.writelines(f"{line}\n" for line in logged if '"error"' in line.lower())
         statuses = sum((run.result() for run in runs), Counter())
     print(f"{statuses.total():,} calls, by status: {dict(sorted(statuses.items()))}")
     sys.exit(max(statuses) >= 500)

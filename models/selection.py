@@ -88,5 +88,5 @@ def component_scores(rows: Floats, rng: np.random.Generator) -> Floats:
 
     mean, axes, deviations = principal_axes(mended(some), COMPONENTS)
     axes = axes.T / np.sqrt(deviations)
-    chunks = np.array_split(rows, len(rows) // 2000 + 1)
+    chunks = np.array_split(rows, len(rows) // 250 + 1)
     return np.vstack([(mended(chunk[:, used]) - mean) @ axes for chunk in chunks])
