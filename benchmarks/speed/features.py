@@ -211,7 +211,7 @@ def _backups(
         )
 
 
-def _job(api: httpx.Client, path: str, **body: object) -> None:
+def _job(api: httpx.Client, path: str, /, **body: object) -> None:
     """Starts it, and waits for its end."""
     id_ = _call(api, "POST", f"admin/{path}", json=body).json()["id"]
     address = f"admin/{'merges' if path == 'merges' else 'jobs'}/{id_}"
