@@ -15,6 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import httpx
 import numpy as np
 
 from app.change import changing
@@ -40,7 +41,7 @@ def babbitt(env: dict[str, str], folder: Path) -> None:
         ("export", "--bench", 15, "--out", folder / "benches.csv"),
     ):
         before_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        done = orelight(env, *command)
+        done = orelight(env, *command, afresh=True)
         assert done.returncode == 0, done.stderr
         spent_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before_s
         print(f"Babbitt, {command[0]} {Path(command[1]).name}: {spent_s:.1f} s")
@@ -54,6 +55,7 @@ def blasted(env: dict[str, str], _: Path) -> None:
     )
     grid, rows, _grades = simulate(2000, seed=1)
     with serving(env) as api:
+        api.timeout = httpx.Timeout(600)
         files = {"collars": "\n".join(["hole,x,y,z", *collars]).encode()}
         api.post("/api/v1/admin/campaigns/demo/holes", files=files).raise_for_status()
         for start in range(0, SAMPLES, len(rows)):

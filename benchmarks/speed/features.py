@@ -235,5 +235,5 @@ def _call(api: httpx.Client, method: str, path: str, **options: Any) -> httpx.Re
 
 
 def _command(env: dict[str, str], *arguments: object) -> None:
-    done = orelight(env, *arguments)
+    done = orelight(env, *arguments, afresh=True)
     assert done.returncode == 0, done.stdout + done.stderr
