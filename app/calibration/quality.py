@@ -166,7 +166,7 @@ def _warnings(checks: list[Check], analyte: Analyte) -> list[str]:
         return [f"The last scan of the check {checks[-1].name!r} was spoilt. {remedy}"]
     if not found and checks[-1].is_unknown:
         return [
-            f"The {analyte.symbol} model has never recognised standard {checks[-1].name!r}, so it "
-            f"checks nothing. {remedy} If that doesn't help, make one of the site's own rock."
+            f"The {analyte.symbol} model has never recognised standard {checks[-1].name!r}. "
+            f"{remedy} If that doesn't help, make one of the site's own rock."
         ]
     return found

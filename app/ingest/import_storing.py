@@ -13,6 +13,7 @@ from app.domain.campaign import Campaign, Scale
 from app.domain.events import Actor
 from app.domain.sample import joined
 from app.domain.target import MAIN_TARGET
+from app.errors import ConflictError
 from app.ingest import drift, import_details, scales
 from app.ingest.averaging import Following, RawScan, reference_ids
 from app.ingest.candidates import Candidate
@@ -180,7 +181,11 @@ class RunningImport:
 
     def _account(self, change: Change, finished: bool) -> None:
         """Adds to what is on record, since another run may be adding to the same import."""
-        report = self._report
+        report, campaign = self._report, change.campaign(self._campaign.name)
+        if imports.undone(change.connection, [self._id]):
+            raise ConflictError(
+                "This import was undone while it ran, so it has stopped.", "import_closed"
+            )
         counts = Counter(
             imported=report.imported,
             duplicates=report.duplicates,
@@ -191,7 +196,7 @@ class RunningImport:
         detail = stored.detail if stored else asdict(self._start)
         totals = {name: detail[name] + counts[name] - self._counted[name] for name in counts}
         event = replace(self._start, **totals, finished=finished)
-        change.record(change.campaign(self._campaign.name), event, self._id)
+        change.record(campaign, event, self._id)
         self._counted = counts
 
 

@@ -1,5 +1,8 @@
 """Regrouping and undoing keep what people did to an import's measurements."""
 
+import pytest
+
+from app.ingest import drift, importing
 from tests.app.api.user import (
     assay_sheet,
     file_names,
@@ -95,3 +98,17 @@ def test_an_import_that_is_cut_short_and_run_again_is_undone_as_one(api):
     assert (past["measurements"], past["finished"]) == (2, True)
     assert ok(undo(api, again))["voided"] == 2
     assert list(places(api)) == ["old_001"]
+
+
+@pytest.mark.parametrize("count", [1, 3], ids=["before its last words", "before its next run"])
+def test_undoing_an_import_that_is_running_stops_it(api, monkeypatch, count):
+    def undo_meanwhile(*_):
+        (running,) = ok(api.get("/api/v1/imports"))
+        ok(undo(api, {"import_id": running["id"]}))
+
+    monkeypatch.setattr(importing, "_BYTES_PER_COMMIT", 1)
+    monkeypatch.setattr(drift, "correct_around", undo_meanwhile)
+    files = [("files", each) for each in series("a", *range(count)).items()]
+    problem(api.post("/api/v1/imports", files=files), 409, "import_closed")
+    (past,) = ok(api.get("/api/v1/imports"))
+    assert (past["undone"], past["measurements"], listed(api)) == (True, 1, [])

@@ -1,8 +1,9 @@
 """Each test holds the database's writer, so that the work lasts until Cancel has been pressed."""
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.app.api.user import get, listed, rock_file
+from tests.app.api.user import get, listed
 from tests.app.service import wait_for
 from tests.app.web.browsing import choose, press, upload
 
@@ -26,18 +27,21 @@ def test_a_long_call_shows_itself_and_cancel_stops_it_on_the_server(server, page
     assert get(server, "campaigns/default/register")["registered"] == 0
 
 
-def test_a_cancelled_import_sends_no_more_and_can_go_on(server, page, tabs):
+@pytest.mark.parametrize("count", [1, 201], ids=["one call", "two calls"])
+def test_a_cancelled_import_sends_no_more_and_can_go_on(server, page, tabs, count):
     tabs.allow(409)
+    scan = b"400,500,600\n0.1,0.2,0.3\n"
     page.goto("/import?campaign=default")
-    choose(page.locator("#files"), upload(rock_file(), "A_1.sig"))
+    choose(page.locator("#files"), [upload(scan, f"A_{n}.csv") for n in range(count)])
     expect(page.locator("#progress-words")).to_contain_text("Preview")
     with server.app.state.site.write():
         press(page, "Import")
-        expect(page.locator(".work")).to_be_visible()
-        page.locator("#cancel").click()
+        expect(page.locator(".work")).to_be_attached()
+        page.get_by_role("button", name="Cancel").click()  # There is only one to see.
         expect(page.locator(".work")).to_contain_text("Cancelling")
         wait_for(lambda: cancelled(server))
     expect(page.locator("#upload .outcome")).to_contain_text("Cancelled")
+    expect(page.locator("#findings")).to_be_empty()
     assert listed(server) == []
     press(page, "Import")
     expect(page.locator("#progress-words")).to_have_text("Import finished")

@@ -21,7 +21,7 @@ export const measurementsOf = (id, voided) => address("/measurements", { campaig
 function standing({ measurements, in_use: inUse, undone, finished }) {
   if (undone) return el("span.tag.refused", "UNDONE");
   const words = inUse === measurements ? inUse.toLocaleString("en") : `${inUse} of ${measurements} in use`;
-  return [words, !finished && el("small", " Not finished")];
+  return [words, !finished && el("small", " Not finished: still running, or cut short")];
 }
 
 function button(words, past, action) {

@@ -47,6 +47,8 @@ async function run(files, isPreview, isWanted) {
   for (const batch of [...batches, null]) {
     if (!isWanted()) return;
     show(together(parts), done, files.length, isPreview);
+    // One call shows its own progress.
+    $("#progress").hidden = $("#cancel").hidden = !batch || batches.length === 1;
     if (!batch) return;
     if (cancels !== cancelsBefore) throw new Error("Cancelled.");
     parts.push(await upload(batch, { ...query, import_id: isPreview ? null : importId, more_to_come: batch !== batches.at(-1) }));
@@ -59,7 +61,6 @@ function show(report, done, total, isPreview) {
   const [doing, finished] = isPreview ? ["Read", "Preview: nothing is stored yet"] : ["Imported", "Import finished"];
   $("#report").hidden = false;
   $("#progress").value = done / total;
-  $("#progress").hidden = $("#cancel").hidden = done === total;
   setText($("#progress-words"), done === total ? finished : `${doing} ${done} of ${counted(total, "file")}`);
   put($("#findings"), findings(report, isPreview));
   $("#see").hidden = isPreview || !report.imported;
@@ -71,6 +72,7 @@ function show(report, done, total, isPreview) {
 function stopped(why) {
   $("#progress").hidden = $("#cancel").hidden = true;
   setText($("#progress-words"), "Stopped before the end");
+  put($("#findings")); // They lack what the last call stored. The list of earlier imports has it all.
   throw new Error(why);
 }
 
