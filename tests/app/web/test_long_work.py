@@ -1,11 +1,16 @@
-"""Each test holds the database's writer, so that the work lasts until Cancel has been pressed."""
+"""Each test holds the work up, so that it lasts until Cancel has been pressed."""
+
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
+from app.ingest import importing
 from tests.app.api.user import get, listed
 from tests.app.service import wait_for
 from tests.app.web.browsing import choose, press, upload
+
+SCAN = b"400,500,600\n0.1,0.2,0.3\n"
 
 
 def cancelled(server):
@@ -30,9 +35,8 @@ def test_a_long_call_shows_itself_and_cancel_stops_it_on_the_server(server, page
 @pytest.mark.parametrize("count", [1, 201], ids=["one call", "two calls"])
 def test_a_cancelled_import_sends_no_more_and_can_go_on(server, page, tabs, count):
     tabs.allow(409)
-    scan = b"400,500,600\n0.1,0.2,0.3\n"
     page.goto("/import?campaign=default")
-    choose(page.locator("#files"), [upload(scan, f"A_{n}.csv") for n in range(count)])
+    choose(page.locator("#files"), [upload(SCAN, f"A_{n}.csv") for n in range(count)])
     expect(page.locator("#progress-words")).to_contain_text("Preview")
     with server.app.state.site.write():
         press(page, "Import")
@@ -46,3 +50,19 @@ def test_a_cancelled_import_sends_no_more_and_can_go_on(server, page, tabs, coun
     press(page, "Import")
     expect(page.locator("#progress-words")).to_have_text("Import finished")
     assert len(listed(server)) == 1
+
+
+def test_one_cancel_stops_an_import_that_overtook_its_preview(server, page, tabs, monkeypatch):
+    tabs.allow(409)
+    go_on, grouped = threading.Event(), importing.grouped
+    monkeypatch.setattr(importing, "grouped", lambda *given: go_on.wait(60) and grouped(*given))
+    page.goto("/import?campaign=default")
+    choose(page.locator("#files"), upload(SCAN, "A.csv"))
+    expect(page.locator(".work")).to_have_count(1)
+    press(page, "Import")
+    expect(page.locator(".work")).to_have_count(2)
+    page.get_by_role("button", name="Cancel").click()
+    wait_for(lambda: all(work.is_cancelled for work in [*server.app.state.under_way.values()]))
+    go_on.set()
+    expect(page.locator("#upload .outcome")).to_contain_text("Cancelled")
+    assert listed(server) == []

@@ -51,11 +51,15 @@ export function explain(error, form) {
   return told.join("; ") || error.message;
 }
 
-/** Shows in `outcome` the text that `action` returns, or why it failed. */
+const latestActions = new WeakMap();
+
+/** Shows in `outcome` the text that `action` returns, or why it failed. An action that has nothing to say leaves a later one's words. */
 export async function attempt(outcome, action) {
+  latestActions.set(outcome, action);
   try {
     const result = await action();
-    say(outcome, typeof result === "string" ? result : "");
+    if (typeof result === "string") say(outcome, result);
+    else if (latestActions.get(outcome) === action) say(outcome, "");
   } catch (error) {
     say(outcome, explain(error, outcome.closest("form")), true);
     outcome.scrollIntoView({ block: "nearest" });

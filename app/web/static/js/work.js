@@ -1,4 +1,5 @@
 // A call that takes long shows how far it has come, with a button that cancels it on the server.
+// Of several, as when a file is loaded before its preview has come, the last shows and Cancel stops all.
 import { $, el, setText } from "./dom.js";
 
 const SHOWN_AFTER_MS = 1000;
@@ -38,7 +39,7 @@ export async function watched(call, ask) {
     timer = setTimeout(follow, ASKED_EVERY_MS);
   }
 
-  button.addEventListener("click", cancel);
+  button.addEventListener("click", cancelAll);
   underWay.add(cancel);
   try {
     return await call(id);
