@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.speed.load import Server, started
 from drivers.scan import Floats
-from tests.app.postgres import free_port
+from tests.app.ports import free_port
 
 PACKAGES = ["mlserver==1.7.1", "mlserver-sklearn==1.7.1", "uvloop==0.21.0", "httptools"]
 

@@ -16,7 +16,7 @@ from benchmarks.speed.load import Server, started
 from drivers.simulator.ore import simulate
 from models import modelfile
 from models.training import train
-from tests.app.postgres import free_port
+from tests.app.ports import free_port
 from tests.app.service import PROGRAM, client, settings_of
 
 GRID, ROWS, GRADES = simulate(2000, seed=4242)
