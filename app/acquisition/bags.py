@@ -21,7 +21,8 @@ Fields = dict[str, Any]
 _DEEPEST_M = 15_000
 _PLACE = ("hole", "from_m", "to_m")
 _NEAR_STEPS = 10
-_BLANK = re.compile(r"(?<![a-z])(blank|blk)(?![a-z])", re.IGNORECASE)
+_BLK = re.compile(r"(?<![a-z])blk(?![a-z])", re.IGNORECASE)
+"""It may also mean a block, so it means a blank only here, where the technician sees that."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def _without_anothers_place(campaign: Campaign, told: Sample, alike: list[Sample
     by_name = new_sample(campaign, Sample(sample_id=told.sample_id))
     if by_name.qc_of:
         fields |= {"sample_id": by_name.qc_of, "purpose": by_name.purpose, "qc_of": by_name.qc_of}
-    elif not (told.purpose or alike) and _BLANK.search(told.sample_id):
+    elif not (told.purpose or alike) and (by_name.purpose == "blank" or _BLK.search(by_name.name)):
         fields["purpose"] = "blank"
     if (fields.get("purpose") or (alike[-1].purpose if alike else "sample")) != "sample":
         fields = {name: value for name, value in fields.items() if name not in _PLACE}

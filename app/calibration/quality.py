@@ -164,6 +164,8 @@ def _warnings(checks: list[Check], analyte: Analyte) -> list[str]:
     found = [f"{check.finding(analyte)} {remedy}" for check in standards.still_failing(checks)]
     if not found and checks[-1].reading.status in ("bad_scan", "stale_reference"):
         return [f"The last scan of the check {checks[-1].name!r} was spoilt. {remedy}"]
+    if not found and checks[-1].passed is None and any(check.limits for check in checks):
+        return [f"The last scan of the check {checks[-1].name!r} got no grade. {remedy}"]
     if not found and checks[-1].is_unknown:
         return [
             f"The {analyte.symbol} model has never recognised standard {checks[-1].name!r}. "

@@ -1,5 +1,6 @@
 """Finding the sample that each new measurement belongs to, or starting one."""
 
+import re
 from collections.abc import Sequence
 
 from app.domain.campaign import Campaign
@@ -8,6 +9,8 @@ from app.domain.spelling import fold
 from app.domain.stamps import new_id
 from app.store import holes, samples
 from app.store.database import Connection
+
+_BLANK = re.compile(r"(?<![a-z])blank(?![a-z])", re.IGNORECASE)
 
 
 def place(connection: Connection, campaign: Campaign, told: Sequence[Sample]) -> list[SampleRecord]:
@@ -44,11 +47,14 @@ def _as_its_sample(told: Sample, hole_names: dict[str, str]) -> Sample:
 
 
 def new_sample(campaign: Campaign, told: Sample) -> SampleRecord:
-    """An id that is a configured standard's name is that standard, unless the user says not."""
+    """Unless the user says otherwise, an id that is a configured standard's name is that standard,
+    and one with the word "blank" is a blank."""
     details = {name: value for name, value in vars(told).items() if value is not None}
     name = details.pop("sample_id")
     standard = next((n for n in campaign.settings.standards if fold(n) == fold(name)), None)
     if standard and not told.purpose:
         is_blank = "blank" in fold(standard) or not campaign.settings.standards[standard]
         details |= {"purpose": "blank" if is_blank else "standard", "qc_of": standard}
+    elif not told.purpose and _BLANK.search(name):
+        details["purpose"] = "blank"
     return SampleRecord(new_id(), campaign.id, name, **details)

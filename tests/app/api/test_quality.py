@@ -167,3 +167,25 @@ def test_checks_fall_due_in_turn_and_take_numbers_from_the_series(api, ore):
     assert [each["sample_id"] for each in found] == [f"B-{n:03}" for n in range(98, 108)]
     assert [each["purpose"] for each in found[2::3]] == ["standard", "blank", "duplicate"]
     assert sum(each["purpose"] == "sample" for each in found) == 7
+
+
+def test_a_blank_is_known_by_its_id_through_every_door(sqlite_api, ore):
+    api, (grid, rows, grades) = sqlite_api, ore
+    rich = rows[grades.argsort()[-20:-16]]
+    table = table_bytes({"id": ["BLANK-1", "BLK12-003", "Blanket 4"]}, grid, rich[:3])
+    send_files(api, {"t.csv": table}, "demo")
+    ok(post(api, "demo", "my blank", rich[3]), 201)
+    ok(post(api, "demo", "blank 5", rich[3], purpose="sample"), 201)
+    blanks = listed(api, "demo", purpose="blank")
+    assert {each["sample_id"] for each in blanks} == {"BLANK-1", "my blank"}
+    assert "outside its limits" in prompt(api)["warnings"][0]
+
+
+def test_a_blank_that_is_no_longer_graded_is_warned_of(sqlite_api, ore):
+    api, leaf = sqlite_api, np.where(ore[0] < 700, 0.05, 0.5)
+    ok(post(api, "demo", "blank 1", leaf), 201)
+    assert prompt(api)["warnings"] == []
+    ok(post(api, "demo", "blank 2", simulate(20, seed=1, richness=0)[1].mean(axis=0)), 201)
+    assert prompt(api)["warnings"] == []
+    ok(post(api, "demo", "blank 3", leaf), 201)
+    assert "got no grade" in prompt(api)["warnings"][0]
