@@ -68,8 +68,11 @@ def test_a_batch_agrees_with_a_post_in_every_form_and_stores_nothing(sqlite_api,
     answer = ok(predict(sqlite_api, rows[:5]))
     assert listed(sqlite_api, "demo") == []
     stored = ok(post(sqlite_api, "demo", "A", rows[0]), 201)["result"]
+    alone = ok(predict(sqlite_api, rows[:1]))
     for field in ("copper_pct", "low_pct", "high_pct"):
-        assert answer[field][0] == pytest.approx(stored[field], abs=1e-4)
+        assert alone[field] == [stored[field]]
+        # Among other rows, float32 sums in another order, which moves the fourth decimal.
+        assert answer[field][0] == pytest.approx(stored[field], abs=1e-3)
     assert ok(predict(sqlite_api, rows[:5], grid)) == answer
     for array in (rows[:5], rows[:5].astype(">f4"), np.asfortranarray(rows[:5])):
         again = ok(send_npy(sqlite_api, "copper?campaign=demo", array))
