@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sqlalchemy import JSON, ForeignKey, create_engine, select
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
+from app.geology.minerals import QUIET_S
 from benchmarks.speed.load import LOAD_CORE
 from benchmarks.speed.site import GRADES, ROWS, fill, orelight_server, upload_model
 from tests.app.service import environment
@@ -43,6 +44,8 @@ def run(folder: Path, database_url: str | None, count: int) -> None:
         shipped = api.get("/api/v1/campaigns/demo").json()["copper_model"]
         models = {"the shipped model": shipped, "vtelm-paper": upload_model(api, "vtelm-paper")}
     fill(env, "large", count)
+    with orelight_server(env) as (server, _):
+        server.wait_until_idle(2.5 * QUIET_S)  # It names their minerals, as after any posts.
     os.sync()
     plain = _plain_loop(database_url or f"sqlite:///{folder / 'plain.db'}")
     print(f"| Re-scoring {count:,} spectra | Rows/s | × plain | Peak MB |\n|---|--:|--:|--:|")
