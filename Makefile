@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test test-long lint
 
 run: .venv/installed
 	$(BIN)/orelight serve $(ARGS)
 
 # More workers than cores, since many tests wait for a server.
 test: .venv/installed-test
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal -m "not long" $(ARGS)
+
+# Fuzzing, kills, accuracy on real data, and the manual's longest examples.
+test-long: .venv/installed-test
+	$(BIN)/pytest -n 3 -m long --maxschedchunk 1 $(ARGS)
 
 lint: .venv/installed-lint .venv/installed-test
 	$(BIN)/ruff check .

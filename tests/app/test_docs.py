@@ -74,6 +74,7 @@ def test_the_python_example(capsys):
     assert float(capsys.readouterr().out) > 0.85
 
 
+@pytest.mark.long
 def test_the_calibration_examples(tmp_path, sqlite_env, ore):
     grid, rows, grades = ore
     (tmp_path / "scans").mkdir()

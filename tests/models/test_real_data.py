@@ -29,6 +29,7 @@ def models(reference_data):
     return result
 
 
+@pytest.mark.long
 def test_the_default_method_keeps_its_promises(models):
     figures = [model.card.figures for model in models.values()]
     assert all(model.card.beats_mean for model in models.values())
@@ -38,12 +39,14 @@ def test_the_default_method_keeps_its_promises(models):
     assert 0.86 <= np.average([each["coverage"] for each in figures], weights=rows) <= 0.96
 
 
+@pytest.mark.long
 def test_signals_and_bands(models):
     signals = [model.card.signal for model in models.values()]
     assert signals == ["counts", "counts", "reflectance", "absorbance"]
     assert len(models["Geeves soil, clay %"].used) == 2151
 
 
+@pytest.mark.long
 def test_leaves_seaweed_and_panels_are_refused(models, reference_data):
     files = [path for name in NOT_ROCK for path in reference_data.glob(f"instr*/*/{name}")]
     assert len(files) > 25
@@ -55,6 +58,7 @@ def test_leaves_seaweed_and_panels_are_refused(models, reference_data):
             assert not answer.in_domain[0], path.name
 
 
+@pytest.mark.long
 def test_wet_soil_is_refused_until_ten_samples_are_rescanned(reference_data):
     (dry, nm), (wet, _) = (
         tasks.spectra(reference_data, f"wet_soil/{state}.csv.gz", "carbon_pct", "id")
@@ -71,6 +75,7 @@ def test_wet_soil_is_refused_until_ten_samples_are_rescanned(reference_data):
     assert said.in_domain.mean() >= 0.85 and misses(said, wet.target[40:]) <= 0.15
 
 
+@pytest.mark.long
 def test_later_sonar_returns_are_not_called_with_false_confidence(reference_data):
     data, _ = tasks.sonar(reference_data)
     later = blocks(data.target, data.groups, 3) == 2
@@ -81,6 +86,7 @@ def test_later_sonar_returns_are_not_called_with_false_confidence(reference_data
     assert (~right & (said.probability > 0.9)).sum() <= 2
 
 
+@pytest.mark.long
 def test_sonar_returns_from_the_authors_test_set(reference_data):
     data, test = tasks.sonar(reference_data)
     answer = trained(data.rows[~test], data.target[~test]).predict(data.rows[test])

@@ -79,6 +79,7 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("page", sorted({page for page, *_ in EXAMPLES}))
+@pytest.mark.long
 def test_a_released_example_is_still_in_the_manual_or_runs(page, tmp_path):
     then = code_blocks(frozen.FOLDER / "manual" / f"{page}.txt")
     now = code_blocks(ROOT / "docs" / f"{page}.md")

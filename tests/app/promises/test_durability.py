@@ -23,6 +23,7 @@ from tests.app.promises.stock import count, database, ok, scan_upload, sonar, sp
 from tests.app.service import environment, orelight, run_job, serving, settings_of
 
 
+@pytest.mark.long
 def test_kills_under_concurrent_writes_lose_and_double_nothing(env, tmp_path):
     acknowledged, faults = kill_under_writes(env, tmp_path / "log", kills=2)
     assert acknowledged >= 24

@@ -104,6 +104,7 @@ def assert_scored_as_if_undisturbed(api, env, model):
     assert [row.value for row in rows] == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.long
 def test_on_postgres_a_job_outlives_a_worker_the_server_and_the_database(postgres, tmp_path):
     env, log = environment(tmp_path / "data", url := postgres.new_database()), tmp_path / "log"
 
@@ -140,6 +141,7 @@ def test_on_postgres_a_job_outlives_a_worker_the_server_and_the_database(postgre
         assert kinds.fetchall() == [("portable_json",)]
 
 
+@pytest.mark.long
 def test_on_sqlite_jobs_outlive_a_stop_and_a_kill(sqlite_env, tmp_path):
     env, log = sqlite_env, tmp_path / "log"
     brake, braked = with_a_brake(tmp_path)

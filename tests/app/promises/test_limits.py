@@ -220,6 +220,7 @@ def test_a_sender_that_stalls_gives_up_its_turn(sqlite_api, monkeypatch):
     assert ok(sqlite_api.post("/api/v1/imports", files=scan_upload("rock")))["imported"] == 1
 
 
+@pytest.mark.long
 def test_schemathesis_finds_no_500(sqlite_api, tmp_path):
     described = ok(sqlite_api.get("/openapi.json"))
     for method, path in map(str.split, REACH_THE_MACHINE):
