@@ -115,6 +115,10 @@ class FolderStation(Station):
             raise UnavailableError(self._folder.problem, "instrument_unavailable")
         self._sorter.note_what_is_in(self._path)
 
+    def _pick_up(self) -> None:
+        self._notices.reload()
+        super()._pick_up()
+
     def _recover(self, run: Run) -> None:
         """It finds its own files again. Those saved meanwhile may be of any rock."""
         self._sorter.note_what_is_in(self._path)

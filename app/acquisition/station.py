@@ -117,6 +117,15 @@ class Station:
         """Drive the instrument for a while. Called over and over while this process owns it."""
         self._stop.wait()
 
+    def _pick_up(self) -> None:
+        """Read what the last owner left, before anyone is told the state."""
+        with self._site.read() as connection:
+            runs = journal.unfinished(connection, self._identity)
+        for run in runs:
+            self.presses.remember(run)
+            if run.active:
+                self._recover(run)
+
     def _recover(self, run: Run) -> None:
         """Deal with the press that was under way when Orelight last stopped."""
         self.presses.move(
@@ -152,11 +161,6 @@ class Station:
         """Own the instrument, and go on from where its last owner stopped."""
         with self.presses.lock:
             if (mine := self._own()) and not self._recovered:
-                with self._site.read() as connection:
-                    runs = journal.unfinished(connection, self._identity)
-                for run in runs:
-                    self.presses.remember(run)
-                    if run.active:
-                        self._recover(run)
+                self._pick_up()
                 self._recovered = True
             return mine

@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from app.acquisition.folder import FolderStation
+from app.acquisition.station import Station
 from app.ingest import averaging
 from drivers.formats.names import sample_name
 from drivers.svc import arrivals
@@ -146,7 +148,7 @@ def test_a_cancelled_samples_files_are_put_aside_under_its_id(watched, folder):
     assert (aside["revision"], aside["result"]["reason"]) == (2, "put_aside")
 
 
-def test_the_next_rocks_files_never_fill_a_sample_that_is_short(env, folder):
+def test_the_next_rocks_files_never_fill_a_sample_that_is_short(env, folder, monkeypatch):
     with watching(env, folder) as api:
         create(api, "pit")
         url = press(api, "A17", 10, campaign="pit", hole="DH1")
@@ -160,6 +162,8 @@ def test_the_next_rocks_files_never_fill_a_sample_that_is_short(env, folder):
         assert get(api, "campaigns/pit/next")["next_sample_id"] is None
         made = ok(api.post(f"{url}/finish"))["measurement"]
         assert (made["campaign"], made["hole"]) == ("pit", "DH1")
+    # The files are on show from the first answer, however late the folder's thread begins.
+    monkeypatch.setattr(FolderStation, "_attend", Station._attend)
     with watching(env, folder) as api:
         ids = [each["id"] for each in get(api, "instrument")["files"]["unasked"]]
         order = {"campaign": "pit", "sample_id": "A18", "files": ids}
