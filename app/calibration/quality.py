@@ -17,6 +17,7 @@ from app.checks.points import Analyte, Point, point_of
 from app.checks.standards import Check
 from app.checks.unseen import unseen
 from app.domain.campaign import Campaign
+from app.domain.result import SPOILT
 from app.domain.sample import Purpose
 from app.domain.target import COPPER
 from app.site import Site
@@ -161,14 +162,16 @@ def _chart(checks: list[Check], analyte: Analyte) -> ControlChart | None:
 
 def _warnings(checks: list[Check], analyte: Analyte) -> list[str]:
     remedy = "Clean the probe, take a new reference and scan it again."
-    found = [f"{check.finding(analyte)} {remedy}" for check in standards.still_failing(checks)]
-    if not found and checks[-1].reading.status in ("bad_scan", "stale_reference"):
-        return [f"The last scan of the check {checks[-1].name!r} was spoilt. {remedy}"]
-    if not found and checks[-1].passed is None and any(check.limits for check in checks):
-        return [f"The last scan of the check {checks[-1].name!r} got no grade. {remedy}"]
-    if not found and checks[-1].is_unknown:
+    if failing := standards.still_failing(checks):
+        return [f"{check.finding(analyte)} {remedy}" for check in failing]
+    last = checks[-1]
+    if last.reading.status in SPOILT:
+        return [f"The last scan of the check {last.name!r} was spoilt. {remedy}"]
+    if last.passed is None and any(check.limits for check in checks):
+        return [f"The last scan of the check {last.name!r} got no grade. {remedy}"]
+    if last.is_unknown:
         return [
-            f"The {analyte.symbol} model has never recognised standard {checks[-1].name!r}. "
+            f"The {analyte.symbol} model has never recognised standard {last.name!r}. "
             f"{remedy} If that doesn't help, make one of the site's own rock."
         ]
-    return found
+    return []

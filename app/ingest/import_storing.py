@@ -11,6 +11,7 @@ from app.change import Change, changing
 from app.domain import events
 from app.domain.campaign import Campaign, Scale
 from app.domain.events import Actor
+from app.domain.result import SPOILT
 from app.domain.sample import joined
 from app.domain.target import MAIN_TARGET
 from app.errors import ConflictError
@@ -167,7 +168,7 @@ class RunningImport:
         known = samples.named(connection, campaign.id, (new.sample.sample_id for _, new in ready))
         for (each, new), outcomes in zip(ready, graded, strict=True):
             outcome, told = outcomes[MAIN_TARGET[new.kind]], new.sample
-            unfit = outcome.status in ("bad_scan", "stale_reference")
+            unfit = outcome.status in SPOILT
             # A file says nothing of its hole, but the register may.
             fitting = (joined(sample, told) for sample in reversed(known[told.sample_id]))
             bag = next(filter(None, fitting), told)
